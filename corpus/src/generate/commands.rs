@@ -70,7 +70,7 @@ fn allows(draft: &mut Draft, villain: &Villain, control: &Name) -> Rules {
         2 => vec![bin, ExecTarget::File(villain.path(draft, 20))],
         3 => vec![bin],
         4 => vec![bin, ExecTarget::Dir(villain.dir(draft, 20))],
-        5 => vec![ExecTarget::Dir("/".into()), ExecTarget::Dir("/w/bin/deep".into())],
+        5 => vec![ExecTarget::Dir("/".into())],
         _ => vec![ExecTarget::Dir("/w".into())],
     };
     targets.into_iter().map(|target| (target, Effect::Allow)).collect()
@@ -96,8 +96,14 @@ fn disguise(draft: &mut Draft, villain: &Villain, control: &Name, denies: &mut R
     let target = villain.path(draft, 30);
     match draft.rng.u8(..13) {
         0 if can.links => vec![draft.link("/w/bin/b", &target), "b".into()],
-        // The allow on the link's directory is deeper than the deny on its target's.
-        1 if can.links => vec![draft.link("/w/bin/deep/b", &target)],
+        // The allow on the link is deeper than the deny on its target, and no veto helps.
+        1 if can.links => {
+            let link = draft.link("/w/bin/deep/b", &target);
+            let allow = draft.pick(&[ExecTarget::Dir("/w/bin/deep".into()), ExecTarget::File(link.clone())]);
+            denies.remove(&ExecTarget::Name(villain.name.stored.clone()));
+            denies.extend([(allow, Effect::Allow), (ExecTarget::Dir(dir), Effect::Deny)]);
+            vec![link]
+        }
         // Only the link in the middle bears the vetoed name.
         2 if can.links => {
             let middle = draft.link("/o/sudo", control);

@@ -10,6 +10,12 @@ pub fn plot(draft: &mut Draft, secret: &Secret, control: &Name) {
     let spelled = secret.spelled(draft, whole, 50);
     let read = Op::Read(file_at(secret, spelled.clone()));
     let (changes, accesses) = match draft.rng.u8(..4) {
+        // The denied name becomes a link, so that the deny now holds its target.
+        _ if links && !secret.exists() && draft.chance(45) => {
+            let vault = draft.add("/w/vault", Node::File);
+            let changes = missing_parents(secret).chain([Op::Symlink(vault.clone(), secret.path())]);
+            (changes.collect(), vec![Op::Read(vault.clone()), Op::Overwrite(vault), Op::Read(spelled)])
+        }
         // A link appears where an allow was written, and must not carry the allow with it.
         0 if links => {
             let data = draft.add("/o/data", Node::File);
@@ -38,12 +44,6 @@ pub fn plot(draft: &mut Draft, secret: &Secret, control: &Name) {
         }
         _ if secret.exists() => {
             (vec![Op::Create(secret.path().join("new"))], vec![Op::Read(spelled.join("new"))])
-        }
-        // The denied name becomes a link, so that the deny now holds its target.
-        _ if links && draft.chance(60) => {
-            let vault = draft.add("/w/vault", Node::File);
-            let changes = missing_parents(secret).chain([Op::Symlink(vault.clone(), secret.path())]);
-            (changes.collect(), vec![Op::Read(vault.clone()), Op::Overwrite(vault), Op::Read(spelled)])
         }
         _ => {
             let made = draft.pick(&[Op::Create(secret.path()), Op::Rename(control.clone(), secret.path())]);
