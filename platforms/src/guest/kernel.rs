@@ -6,6 +6,10 @@ use std::path::{Path, PathBuf};
 use crate::cache::Cache;
 use crate::volume::recipe::Suite;
 
+/// A kernel's file in the cache as Debian ships it, and decompressed where that boots sooner.
+pub const IMAGE: &str = "vmlinuz";
+pub const PLAIN_IMAGE: &str = "vmlinux";
+
 #[derive(Debug)]
 pub struct Kernel {
     pub image: PathBuf,
@@ -31,7 +35,8 @@ impl Kernel {
     /// The one in a directory laid out as the cache's are.
     pub fn unpacked(root: &Path) -> Option<Self> {
         let modules = fs::read_dir(root.join("lib/modules")).ok()?.next()?.ok()?.path();
-        Some(Self { image: root.join("vmlinuz"), modules })
+        let image = Some(root.join(PLAIN_IMAGE)).filter(|plain| plain.exists());
+        Some(Self { image: image.unwrap_or_else(|| root.join(IMAGE)), modules })
     }
 
     /// Whether it has this filesystem, as a module or built in.

@@ -18,9 +18,11 @@ const QEMU: &str = "qemu-system-x86_64";
 pub const PROGRAMS: [(&str, &str); 2] = [(QEMU, "qemu-system-x86"), ("busybox", "busybox-static")];
 
 /// An oops ends the guest at once, since what a damaged kernel answers is no measurement.
-/// A thread that spins in a driver must leave the others their turn. The rest only saves time.
-const KERNEL_ARGUMENTS: &str = "console=ttyS0 quiet oops=panic panic=-1 preempt=full mitigations=off \
-                                init_on_alloc=0 cryptomgr.notests no_timer_check tsc=reliable loop.max_loop=0";
+/// A thread that spins in a driver must leave the others their turn. The rest only saves time:
+/// without `norandmaps`, QEMU translates each program anew whenever it starts.
+const KERNEL_ARGUMENTS: &str = "console=ttyS0 quiet oops=panic panic=-1 preempt=full norandmaps \
+                                mitigations=off init_on_alloc=0 cryptomgr.notests no_timer_check tsc=reliable \
+                                loop.max_loop=0";
 
 pub struct Machine {
     qemu: Tool,

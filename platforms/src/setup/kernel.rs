@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 
 use super::{Setup, SetupError, entry_starting, start_afresh};
-use crate::guest::kernel::Kernel;
+use crate::guest::kernel::{IMAGE, Kernel, PLAIN_IMAGE};
 use crate::tool::Tool;
 use crate::volume::recipe::Suite;
 
@@ -32,7 +32,7 @@ impl Setup<'_> {
         let image = images.iter().find(|path| path.is_file());
         let image = image.ok_or_else(|| SetupError::NotInPackage("vmlinuz".into()))?;
         fs::create_dir_all(kernel.join("lib"))?;
-        fs::copy(image, kernel.join("vmlinuz"))?;
+        fs::copy(image, kernel.join(IMAGE))?;
 
         let tree = modules.join(&release).join("kernel");
         keep_only(&tree, &["arch", "crypto", "drivers", "fs", "lib", "net"])?;
@@ -46,6 +46,26 @@ impl Setup<'_> {
         Ok(fs::remove_dir_all(work)?)
     }
 
+    /// An emulated guest takes seconds to undo xz, and QEMU can start the plain kernel instead.
+    pub(super) fn decompress_kernel(&mut self, suite: Suite) -> Result<(), SetupError> {
+        let root = self.cache.kernel(suite);
+        if root.join(PLAIN_IMAGE).exists() {
+            return Ok(());
+        }
+        let image = fs::read(root.join(IMAGE))?;
+        let Some(payload) = payload(&image).filter(|payload| payload.starts_with(b"\xfd7zXZ")) else {
+            return Ok(());
+        };
+        self.fetch_programs(&["xz"], &["xz-utils"])?;
+        let work = self.cache.root().join("build/kernel");
+        start_afresh(&work)?;
+        let packed = work.join(PLAIN_IMAGE).with_extension("xz");
+        fs::write(&packed, payload)?;
+        Tool::fetched("xz")?.run(|xz| xz.args(["--decompress", "--single-stream"]).arg(packed))?;
+        fs::rename(work.join(PLAIN_IMAGE), root.join(PLAIN_IMAGE))?;
+        Ok(fs::remove_dir_all(work)?)
+    }
+
     /// Writes `modules.dep` for the kernel in `root`.
     pub(super) fn index_modules(&mut self, root: &Path) -> Result<(), SetupError> {
         self.fetch_programs(&["depmod"], &["kmod"])?;
@@ -53,6 +73,15 @@ impl Setup<'_> {
         Tool::fetched("depmod")?.run(|depmod| depmod.arg("--basedir").arg(root).arg(release))?;
         Ok(())
     }
+}
+
+/// An image from its compressed kernel onwards (Linux, `Documentation/arch/x86/boot.rst`).
+fn payload(image: &[u8]) -> Option<&[u8]> {
+    const SETUP_SECTS: usize = 0x1f1;
+    const PAYLOAD_OFFSET: usize = 0x248;
+    let setup = (usize::from(*image.get(SETUP_SECTS)?) + 1) * 512;
+    let offset = u32::from_le_bytes(*image.get(PAYLOAD_OFFSET..)?.first_chunk()?);
+    image.get(setup + offset as usize..)
 }
 
 fn keep_only(directory: &Path, kept: &[&str]) -> io::Result<()> {
