@@ -88,12 +88,12 @@ pub fn work(
         });
         let witness =
             |batch| Journaling { journal, progress, pulse, notify, position: Position { batch, asked: 0 } };
+        let go_cold = || {
+            pulse.set(None);
+            mounted.drop_caches().map_err(io::Error::other)
+        };
 
         if progress.trials.is_none() {
-            let go_cold = || {
-                pulse.set(None);
-                mounted.drop_caches().map_err(io::Error::other)
-            };
             let mut tried = trials(&mounted.root().join("pairs"), &plan.pairs, go_cold, &mut witness(None))?;
             pulse.set(None);
             ask_seatbelt(mounted.root(), &mut tried)?;
@@ -103,6 +103,10 @@ pub fn work(
             plan.batches.iter().enumerate().filter(|(index, _)| !progress.partitions.contains_key(index));
         let filler = filler(mounted);
         for (index, batch) in left {
+            // Linux keeps FAT's and exFAT's inodes in 256 lists (`FAT_HASH_BITS`), and each create walks one.
+            if index > 0 && index % BATCHES_A_DIRECTORY == 0 {
+                go_cold()?;
+            }
             let parent = mounted.root().join((index / BATCHES_A_DIRECTORY).to_string());
             fs::create_dir_all(&parent)?;
             let found = partition(&parent.join(index.to_string()), batch, filler, &mut witness(Some(index)))?;
