@@ -65,7 +65,7 @@ impl Route {
 
 /// The leading names of a path that exist.
 pub struct Existing {
-    pub ids: Vec<FileId>,
+    pub ids: SmallVec<[FileId; 10]>,
     /// The last of them; absent if there are none.
     pub last: Node,
 }
@@ -73,29 +73,32 @@ pub struct Existing {
 struct Entry {
     parent: Node,
     name: OsString,
-    /// Empty unless it was looked up, which bounds its length.
+    /// Empty unless it is an existing directory, which bounds its length.
     path: PathBuf,
     found: Result<Option<Object>, io::ErrorKind>,
     /// Sorted by name.
-    children: Vec<Node>,
+    children: SmallVec<[Node; 4]>,
 }
 
 impl Entry {
     fn absent(parent: Node, name: &OsStr) -> Self {
-        Self { parent, name: name.into(), path: PathBuf::new(), found: Ok(None), children: Vec::new() }
+        Self { parent, name: name.into(), path: PathBuf::new(), found: Ok(None), children: SmallVec::new() }
     }
 }
 
 /// Never kept from one check to the next: the tree may change between them.
 pub struct Disk {
-    entries: Vec<Entry>,
+    /// Inline, since a usual check needs no more.
+    entries: SmallVec<[Entry; 32]>,
+    /// The path that is being looked up.
+    scratch: PathBuf,
 }
 
 impl Disk {
     pub fn new() -> Self {
-        let mut entries = Vec::with_capacity(32);
-        entries.push(Entry::absent(TOP, OsStr::new("")));
-        Self { entries }
+        let mut disk = Self { entries: SmallVec::new(), scratch: PathBuf::with_capacity(256) };
+        disk.entries.push(Entry::absent(TOP, OsStr::new("")));
+        disk
     }
 
     /// Takes an absolute path where the kernel would, and on through an absent tail as spelled.
@@ -143,7 +146,7 @@ impl Disk {
                     let from = if target.has_root() { self.chain(at)[0] } else { directory };
                     at = self.walk(from, &target, last, route)?;
                 }
-                Ok(Some(_)) => match sys::stored_name(&self.entries[at.0].path) {
+                Ok(Some(_)) => match sys::stored_name(&self.entries[directory.0].path, &name) {
                     Ok(stored) => at = stored.map_or(at, |name| self.child(directory, &name)),
                     Err(error) => route.failure = Some(error.kind()),
                 },
@@ -177,10 +180,12 @@ impl Disk {
         };
         let (node, mut entry) = (Node(self.entries.len()), Entry::absent(parent, name));
         if parent == TOP || self.is_directory(parent) {
-            entry.path.reserve(above.path.as_os_str().len() + 1 + name.len());
-            entry.path.as_mut_os_string().push(&above.path);
-            entry.path.push(name);
-            entry.found = sys::lookup(&entry.path).map_err(|error| error.kind());
+            self.scratch.clone_from(&above.path);
+            self.scratch.push(name);
+            entry.found = sys::lookup(&self.scratch).map_err(|error| error.kind());
+            if matches!(entry.found, Ok(Some(Object { kind: Kind::Directory, .. }))) {
+                entry.path.clone_from(&self.scratch);
+            }
         }
         self.entries[parent.0].children.insert(index, node);
         self.entries.push(entry);
@@ -203,7 +208,7 @@ impl Disk {
         place: &[Name],
         mut step: impl FnMut(&mut Self, Node, &OsStr) -> Option<Node>,
     ) -> Existing {
-        let mut existing = Existing { ids: Vec::with_capacity(place.len()), last: TOP };
+        let mut existing = Existing { ids: SmallVec::new(), last: TOP };
         for name in place {
             let next = step(self, existing.last, name.stored());
             let Some((node, id)) = next.and_then(|node| Some((node, self.id(node)?))) else { break };

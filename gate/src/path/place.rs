@@ -4,13 +4,15 @@ use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 
+use smallvec::SmallVec;
+
 use crate::{collision_key, sys};
 
 /// One component. A root counts as one.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Name {
     stored: OsString,
-    key: Box<[u8]>,
+    key: SmallVec<[u8; 24]>,
 }
 
 impl Name {

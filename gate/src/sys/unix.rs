@@ -55,13 +55,13 @@ pub fn lookup(path: &Path) -> io::Result<Option<Object>> {
 /// The directory's own spelling of an existing entry that is no link, where the system tells it.
 /// Apple's `realpath` takes each name from `getattrlist` (Libc, `stdlib/FreeBSD/realpath.c`).
 #[cfg(target_vendor = "apple")]
-pub fn stored_name(path: &Path) -> io::Result<Option<OsString>> {
-    super::final_name(path)
+pub fn stored_name(directory: &Path, name: &OsStr) -> io::Result<Option<OsString>> {
+    super::final_name(&directory.join(name))
 }
 
 /// Other systems give back the spelling that was typed.
 #[cfg(not(target_vendor = "apple"))]
-pub fn stored_name(_: &Path) -> io::Result<Option<OsString>> {
+pub fn stored_name(_: &Path, _: &OsStr) -> io::Result<Option<OsString>> {
     Ok(None)
 }
 

@@ -100,8 +100,8 @@ fn substituted(path: &Path) -> Option<PathBuf> {
 
 /// The long name, in the directory's own case, of an existing entry that is no link.
 /// <https://learn.microsoft.com/windows/win32/api/fileapi/nf-fileapi-getfinalpathnamebyhandlew>
-pub fn stored_name(path: &Path) -> io::Result<Option<OsString>> {
-    super::final_name(path)
+pub fn stored_name(directory: &Path, name: &OsStr) -> io::Result<Option<OsString>> {
+    super::final_name(&directory.join(name))
 }
 
 /// The program that a search of `directory` for `name` would stop at.
