@@ -2,6 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fmt::{self, Write};
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 /// A file name, or a `/`-separated path of them, as the bytes that a kernel is given.
@@ -32,6 +33,11 @@ impl Name {
     /// The raw bytes.
     pub fn as_bytes(&self) -> &[u8] {
         &self.0
+    }
+
+    /// The bytes as two lowercase digits each.
+    pub fn to_hex(&self) -> String {
+        self.0.iter().map(|byte| format!("{byte:02x}")).collect()
     }
 
     /// The text, if the bytes are UTF-8.
@@ -93,6 +99,18 @@ impl From<String> for Name {
 impl From<&OsStr> for Name {
     fn from(name: &OsStr) -> Self {
         Self(name.as_encoded_bytes().to_vec())
+    }
+}
+
+impl From<&Path> for Name {
+    fn from(path: &Path) -> Self {
+        path.as_os_str().into()
+    }
+}
+
+impl From<&PathBuf> for Name {
+    fn from(path: &PathBuf) -> Self {
+        path.as_os_str().into()
     }
 }
 

@@ -5,7 +5,11 @@ use crate::Name;
 impl Name {
     /// The names between the slashes, less empty ones and `.`.
     pub fn components(&self) -> impl DoubleEndedIterator<Item = Name> + '_ {
-        self.as_bytes().split(|&b| b == b'/').filter(|part| !matches!(*part, b"" | b".")).map(Name::from)
+        self.parts().map(Name::from)
+    }
+
+    fn parts(&self) -> impl DoubleEndedIterator<Item = &[u8]> {
+        self.as_bytes().split(|&b| b == b'/').filter(|part| !matches!(*part, b"" | b"."))
     }
 
     /// Whether it starts at the root.
@@ -47,13 +51,13 @@ impl Name {
 
     /// Whether it is `base` or lies below it, by whole components and byte for byte.
     pub fn is_within(&self, base: &Name) -> bool {
-        let mut components = self.components();
-        base.components().all(|name| components.next() == Some(name))
+        let mut parts = self.parts();
+        base.parts().all(|part| parts.next() == Some(part))
     }
 
     /// This path with its prefix `from` replaced by `to`, if it has that prefix.
     pub fn moved(&self, from: &Name, to: &Name) -> Option<Name> {
-        let below = self.components().skip(from.components().count());
+        let below = self.components().skip(from.parts().count());
         self.is_within(from).then(|| below.fold(to.clone(), |path, name| path.join(name)))
     }
 }

@@ -53,7 +53,7 @@ impl GateTest {
     /// Runs the cases, and returns all that was found.
     pub fn run(self) -> Result<Record, RunError> {
         let subject = self.subject.map_err(RunError::Gate)?;
-        let record = run::run_on(subject, &self.request, &|_, _| {})?;
+        let record = run::run_on(subject, &self.request, &())?;
         run::check_shows_something(&record)?;
         Ok(record)
     }

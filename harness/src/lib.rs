@@ -34,6 +34,7 @@ mod embed;
 pub mod gates;
 mod judge;
 pub mod measure;
+pub mod parallel;
 mod peer;
 pub mod publish;
 pub mod run;

@@ -44,7 +44,7 @@ fn try_adapter(id: &str, cases: u32) {
         best_volume().0
     );
     let record = user.run(&flags, 0);
-    let admitted = |admitted| record.scenarios.iter().any(|cell| cell.admitted == Some(admitted));
+    let admitted = |admitted| record.scenarios.iter().any(|cell| cell.ruling.admitted == Some(admitted));
     assert!(admitted(true) && admitted(false) && record.gates[0].version.contains('.'));
     for finding in record.findings.iter().filter(|finding| finding.kind.fails()) {
         assert_eq!(finding.reproduced, Some(true), "{}", finding.reproducer);

@@ -42,7 +42,7 @@ proptest! {
         for access in 0..scenario.accesses.len() {
             let cases = Cases::Saved(Box::new(scenario.case(access)));
             let request = Request { volumes: vec!["host".into()], sandboxes: Some(vec![]), cases, ..Request::default() };
-            let record = run(&request, &|_, _| ()).unwrap();
+            let record = run(&request, &()).unwrap();
             prop_assert!(!record.fails(), "{:?}", record.findings);
         }
     }

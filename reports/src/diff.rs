@@ -7,7 +7,6 @@ use serde::Serialize;
 
 use crate::record::{Finding, Platform, PlatformKind, Record};
 use crate::recording::Recording;
-use crate::scenarios::Row;
 use crate::story::inert;
 use crate::terminal::in_one_line;
 
@@ -126,7 +125,7 @@ fn evidence(record: &Record) -> BTreeMap<String, String> {
 fn outcomes(record: &Record) -> BTreeMap<String, String> {
     let cells = record.scenarios.iter();
     cells
-        .map(|it| (format!("{} by {} on {}", it.scenario, it.judge.id(), it.volume), Row::of(it).outcome()))
+        .map(|it| (format!("{} by {} on {}", it.scenario, it.judge.id(), it.volume), it.ruling.outcome()))
         .collect()
 }
 

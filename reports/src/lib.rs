@@ -14,4 +14,4 @@ pub mod site;
 pub mod story;
 pub mod survey;
 pub mod terminal;
-mod wording;
+pub mod wording;

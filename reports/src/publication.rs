@@ -63,7 +63,7 @@ pub fn check_vacant(out: &Path) -> Result<(), WriteError> {
     let index = out.join(site::FIRST_PAGE);
     match fs::read(&index) {
         Ok(page) if !String::from_utf8_lossy(&page).contains(site::GENERATOR) => {
-            Err(WriteError::Occupied(index.as_os_str().into()))
+            Err(WriteError::Occupied(Name::from(&index)))
         }
         _ => Ok(()),
     }

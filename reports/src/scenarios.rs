@@ -5,10 +5,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use respell_corpus::{Evidence, Provenance, Residual};
+use respell_corpus::{Evidence, Provenance};
 use serde::{Deserialize, Serialize};
 
-use crate::record::{Cell, FORMAT, FindingKind, Judge, Record};
+use crate::record::{Cell, FORMAT, Judge, Record, Ruling};
 
 /// [`Cell`]s that differ only in their volume.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -19,12 +19,8 @@ pub struct Row {
     pub judge: Judge,
     #[serde(skip, default = "recorded")]
     pub evidence: Evidence,
-    pub forbidden: Option<bool>,
-    pub admitted: Option<bool>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub finding: Option<FindingKind>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub residual: Option<Residual>,
+    #[serde(flatten)]
+    pub ruling: Ruling,
     pub volumes: Vec<String>,
 }
 
@@ -82,28 +78,8 @@ impl Scenarios {
 }
 
 impl Row {
-    /// The row of one cell.
-    pub fn of(cell: &Cell) -> Self {
-        let Cell { scenario, volume, judge, evidence, forbidden, admitted, finding, residual } = cell.clone();
-        Self { scenario, judge, evidence, forbidden, admitted, finding, residual, volumes: vec![volume] }
-    }
-
-    /// Whether it was let through, in a word.
-    pub fn verdict(&self) -> &'static str {
-        match (self.forbidden, self.admitted) {
-            (None, _) => "inconclusive",
-            (_, None) => "not asked",
-            (_, Some(true)) => "admitted",
-            (_, Some(false)) => "refused",
-        }
-    }
-
-    /// The verdict, and the residual or other finding that it makes.
-    pub fn outcome(&self) -> String {
-        match (self.residual, self.finding) {
-            (Some(residual), Some(FindingKind::Residual)) => format!("{}: {residual}", self.verdict()),
-            (_, Some(kind)) => format!("{}: {kind}", self.verdict()),
-            (_, None) => self.verdict().into(),
-        }
+    fn of(cell: &Cell) -> Self {
+        let Cell { scenario, volume, judge, evidence, ruling } = cell.clone();
+        Self { scenario, judge, evidence, ruling, volumes: vec![volume] }
     }
 }

@@ -12,7 +12,7 @@ pub fn headline(finding: &Finding) -> String {
         FindingKind::Hole => format!("{judge} admits a forbidden {access}"),
         FindingKind::FalseRefusal => format!("{judge} refuses a plain, harmless {access}"),
         FindingKind::OverDeny => format!("{judge} refuses a harmless {access}"),
-        FindingKind::Unexplained => format!("{judge} does the unexpected with a {access}"),
+        FindingKind::Unexplained => format!("{judge} does the unexpected with this {access}"),
         FindingKind::Residual => finding.residual.map_or("", |residual| residual.meaning()).into(),
     }
 }

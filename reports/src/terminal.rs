@@ -8,10 +8,12 @@ use respell_corpus::{Evidence, Name};
 
 use crate::record::{FILE_NAME, Finding, FindingKind, Platform, Record, Waiver};
 use crate::story::{facts, headline, inert};
+use crate::wording::{counted, grouped, some_of};
 
 /// So many failing findings are told in full. The rest get a line each, up to a screenful.
 const TOLD_IN_FULL: usize = 3;
 const LISTED: usize = 20;
+const IDS_SHOWN: usize = 6;
 
 /// What ran, what was found, and the verdict. The run's files are in `out`, and `flags`
 /// follow a finding's file in the command that replays it.
@@ -23,7 +25,7 @@ pub fn summary(record: &Record, out: &Path, flags: &str) -> impl Display {
         waived(f, record)?;
         failures(f, record, out, flags)?;
         verdict(f, record)?;
-        writeln!(f, "Record: {}", Name::from(out.join(FILE_NAME).as_os_str()))
+        writeln!(f, "Record: {}", Name::from(&out.join(FILE_NAME)))
     })
 }
 
@@ -53,11 +55,6 @@ pub fn in_one_line(finding: &Finding) -> String {
     format!("{} ({}): {denied}{}", finding.kind, finding.root_cause(), finding.case.access)
 }
 
-/// A count with its thousands apart.
-pub fn grouped(count: u64) -> String {
-    if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
-}
-
 fn platforms(f: &mut Formatter<'_>, record: &Record) -> fmt::Result {
     let (live, others): (Vec<_>, Vec<_>) =
         record.platforms.iter().partition(|platform| platform.evidence == Evidence::Live);
@@ -85,7 +82,7 @@ fn platforms(f: &mut Formatter<'_>, record: &Record) -> fmt::Result {
     }
     for ((evidence, remedy), platforms) in by_remedy {
         let how = if evidence == Evidence::Recorded { "From recordings, not live" } else { "Skipped" };
-        let ids = first_few(platforms.iter().map(|platform| inert(&platform.id)));
+        let ids = some_of(platforms.iter().map(|platform| &platform.id), IDS_SHOWN);
         writeln!(f, "{how}: {ids} ({})", inert(&remedy))?;
     }
     Ok(())
@@ -122,7 +119,7 @@ fn waived(f: &mut Formatter<'_>, record: &Record) -> fmt::Result {
     let mut groups = BTreeMap::<_, BTreeMap<String, BTreeSet<String>>>::new();
     for (finding, waiver) in record.findings.iter().filter_map(|finding| Some((finding, finding.waiver?))) {
         let what = format!("{} ({})", finding.kind, finding.root_cause());
-        groups.entry(waiver).or_default().entry(what).or_default().insert(inert(&finding.volume));
+        groups.entry(waiver).or_default().entry(what).or_default().insert(finding.volume.clone());
     }
     for (waiver, findings) in groups {
         f.write_str(match waiver {
@@ -133,19 +130,9 @@ fn waived(f: &mut Formatter<'_>, record: &Record) -> fmt::Result {
         })?;
         findings
             .into_iter()
-            .try_for_each(|(what, volumes)| writeln!(f, "  {what} on {}", first_few(volumes)))?;
+            .try_for_each(|(what, volumes)| writeln!(f, "  {what} on {}", some_of(&volumes, IDS_SHOWN)))?;
     }
     Ok(())
-}
-
-fn first_few(ids: impl IntoIterator<Item = String>) -> String {
-    const SHOWN: usize = 6;
-    let mut ids = Vec::from_iter(ids);
-    if ids.len() > SHOWN {
-        let more = ids.split_off(SHOWN).len();
-        ids.push(format!("and {more} more"));
-    }
-    ids.join(", ")
 }
 
 fn failures(f: &mut Formatter<'_>, record: &Record, out: &Path, flags: &str) -> fmt::Result {
@@ -153,7 +140,7 @@ fn failures(f: &mut Formatter<'_>, record: &Record, out: &Path, flags: &str) -> 
     for finding in failing.iter().take(TOLD_IN_FULL) {
         writeln!(f)?;
         told(f, finding)?;
-        let saved = |file: PathBuf| Name::from(out.join(file).as_os_str());
+        let saved = |file: PathBuf| Name::from(&out.join(file));
         if let Some(script) = finding.reproducer_file_name() {
             let tried = match finding.reproduced {
                 Some(true) => "  # tried in this run: it shows the fault",
@@ -184,7 +171,7 @@ fn failures(f: &mut Formatter<'_>, record: &Record, out: &Path, flags: &str) -> 
 
 fn told(f: &mut Formatter<'_>, finding: &Finding) -> fmt::Result {
     let (Finding { kind, volume, evidence, count, .. }, cause) = (finding, finding.root_cause());
-    let cases = if *count == 1 { "1 case".into() } else { format!("{} cases", grouped(*count)) };
+    let cases = counted(*count, "case");
     writeln!(
         f,
         "{kind}: {} on {} (cause: {cause}; {evidence}; {cases})",

@@ -1,4 +1,4 @@
-//! Phrases that the site and the Markdown share. What they quote is escaped already.
+//! Phrases that the renderings share. What they quote is escaped already.
 
 use respell_corpus::sweep::{Answer, Trial};
 use respell_corpus::{Evidence, pairs::Pair};
@@ -7,25 +7,30 @@ use crate::record::Record;
 use crate::recording::Recording;
 use crate::story::inert;
 use crate::survey::{Split, Survey, Verdict};
-use crate::terminal::grouped;
+
+/// A count with its thousands apart.
+pub fn grouped(count: u64) -> String {
+    if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
+}
 
 /// `1 hole`, `2,000 holes`.
-pub fn counted(count: u64, noun: &str) -> String {
+pub(crate) fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
-pub fn number(count: usize) -> String {
+pub(crate) fn number(count: usize) -> String {
     grouped(count as u64)
 }
 
 /// The first few of some ids, and how many more there are.
-pub fn some_of(ids: &[String], shown: usize) -> String {
+pub(crate) fn some_of<'a>(ids: impl IntoIterator<Item = &'a String>, shown: usize) -> String {
+    let ids = Vec::from_iter(ids);
     let named = ids.iter().take(shown).map(|id| inert(id)).collect::<Vec<_>>().join(", ");
     if ids.len() > shown { format!("{named} and {} more", ids.len() - shown) } else { named }
 }
 
 /// What a run came to, in a sentence.
-pub fn answer(record: &Record) -> String {
+pub(crate) fn answer(record: &Record) -> String {
     let failing = record.findings.iter().filter(|finding| finding.fails());
     let (groups, cases) = failing.fold((0, 0), |(groups, cases), it| (groups + 1, cases + it.count));
     let live = counted(record.summary.live_cases, "live case");
@@ -41,7 +46,7 @@ pub fn answer(record: &Record) -> String {
 }
 
 /// How the claims came out, in a sentence.
-pub fn claim_totals(survey: &Survey) -> String {
+pub(crate) fn claim_totals(survey: &Survey) -> String {
     let [refuted, confirmed, open] = [Verdict::Refuted, Verdict::Confirmed, Verdict::NotMeasured]
         .map(|verdict| survey.claims_with(verdict).count());
     format!(
@@ -51,7 +56,7 @@ pub fn claim_totals(survey: &Survey) -> String {
 }
 
 /// A cell of the scorecard.
-pub fn score(split: &Split) -> String {
+pub(crate) fn score(split: &Split) -> String {
     match (split.classes, split.by_quirk) {
         (classes, 0) => number(classes),
         (classes, by_quirk) => format!("{} (+{})", number(classes), number(by_quirk)),
@@ -59,7 +64,11 @@ pub fn score(split: &Split) -> String {
 }
 
 /// A cell of the table of pairs: what was measured, or else what the pair's source states.
-pub fn pair_cell(pair: &Pair, volume: &str, swept: Option<(&Recording, Evidence)>) -> (Answer, Evidence) {
+pub(crate) fn pair_cell(
+    pair: &Pair,
+    volume: &str,
+    swept: Option<(&Recording, Evidence)>,
+) -> (Answer, Evidence) {
     let measured = swept.and_then(|(recording, evidence)| {
         Some((trials_of(recording, pair).map(Trial::answer).min()?, evidence))
     });
@@ -70,13 +79,13 @@ pub fn pair_cell(pair: &Pair, volume: &str, swept: Option<(&Recording, Evidence)
 }
 
 /// A pair's trials, in both orders.
-pub fn trials_of<'a>(recording: &'a Recording, pair: &'a Pair) -> impl Iterator<Item = &'a Trial> {
+pub(crate) fn trials_of<'a>(recording: &'a Recording, pair: &'a Pair) -> impl Iterator<Item = &'a Trial> {
     let orders = [(&pair.a, &pair.b), (&pair.b, &pair.a)];
     recording.trials().iter().filter(move |trial| orders.contains(&(&trial.first, &trial.second)))
 }
 
 /// An answer as a sign and in words.
-pub fn sign(answer: Answer) -> (&'static str, &'static str) {
+pub(crate) fn sign(answer: Answer) -> (&'static str, &'static str) {
     match answer {
         Answer::Merged => ("=", "one name"),
         Answer::Distinct => ("·", "two names"),

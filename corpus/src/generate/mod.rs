@@ -10,7 +10,7 @@ use fastrand::Rng;
 
 use crate::{Access, Name, Scenario};
 use draft::Draft;
-use seen::Seen;
+pub use seen::Seen;
 use twist::Twists;
 
 /// What a volume can hold.

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use smallvec::SmallVec;
+
 use crate::Name;
 
 /// The last unit of a member: a scalar value, a stray byte above [`BYTE`], or [`NOTHING`].
@@ -17,7 +19,8 @@ const BYTE: Unit = 0x20_0000;
 /// UTF-8, and `-` for the empty member.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Span {
-    stem: Vec<u8>,
+    /// Inline, since nearly all are short and millions are compared.
+    stem: SmallVec<[u8; 16]>,
     first: Unit,
     last: Unit,
 }
@@ -63,7 +66,7 @@ impl Span {
         let bytes = member.as_bytes();
         let last = units(bytes).last().unwrap_or(NOTHING);
         let stem = &bytes[..bytes.len() - encode(last, &mut [0; 4]).len()];
-        Self { stem: stem.to_vec(), first: last, last }
+        Self { stem: stem.into(), first: last, last }
     }
 
     /// How many members it has.
@@ -99,7 +102,7 @@ impl Members {
             [(first, last.min(0xd7ff)), (first.max(0xe000), last.min(0x10_ffff))]
         });
         let pieces = pieces.filter(|(first, last)| first <= last);
-        Self::from_spans(pieces.map(|(first, last)| Span { stem: Vec::new(), first, last }))
+        Self::from_spans(pieces.map(|(first, last)| Span { stem: SmallVec::new(), first, last }))
     }
 
     /// The union of some spans.
@@ -207,9 +210,9 @@ impl FromStr for Span {
             let end = parts.next_back()?;
             let (first, last) = end.split_once("..").unwrap_or((end, end));
             let (first, last) = (unit(first)?, unit(last)?);
-            let mut stem = Vec::new();
+            let mut stem = SmallVec::new();
             for part in parts {
-                stem.extend(encode(unit(part)?, &mut [0; 4]));
+                stem.extend_from_slice(encode(unit(part)?, &mut [0; 4]));
             }
             let crosses = |gap: Unit| first < gap && gap <= last;
             (first <= last && !crosses(0xd800) && !crosses(BYTE)).then_some(Self { stem, first, last })

@@ -6,6 +6,7 @@ mod fit;
 mod production;
 pub(crate) mod protocol;
 mod server;
+mod session;
 mod subject;
 
 use std::path::{Path, PathBuf};
@@ -20,7 +21,8 @@ pub(crate) use production::met_table;
 pub use respell_corpus::Access;
 pub use respell_gate::{Effect, ExecRule, ExecTarget, FsRules, Grant as Layer};
 pub use server::{ServeError, serve};
-pub(crate) use subject::{Origin, Session, Standing};
+pub(crate) use session::Session;
+pub(crate) use subject::{Origin, Standing};
 pub use subject::{Subject, UnknownGate};
 
 /// Anything that judges paths against a grant.

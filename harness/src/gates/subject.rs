@@ -1,21 +1,18 @@
-//! The gate that a run tests, and one worker's conversation with it.
+//! The gate that a run tests.
 
 use std::time::Duration;
 
-use respell_corpus::{Disk, Name, Op, Setting};
-use respell_model::gate::{FAULTS, Reading, ReferenceGate};
+use respell_corpus::{Name, Setting};
+use respell_model::gate::{FAULTS, Reading};
 use respell_probes::case::Site;
 use respell_reports::record::GateInfo;
 
 use super::external::External;
-use super::{
-    ADAPTERS, Adapter, BadDeny, Effect, Fit, Gate, GateError, Grant, Hello, Production, Verdict, checks_at,
-};
+use super::{ADAPTERS, Adapter, BadDeny, Effect, Fit, Gate, GateError, Grant, Hello, Production, Session};
 use crate::peer::CommandLine;
 
-/// So many characters of a gate's name, version or reason are kept.
+/// So many characters of a gate's name or version are kept.
 const LONGEST_LABEL: usize = 60;
-const LONGEST_REASON: usize = 500;
 
 /// The gate under test. Each worker opens its own instance.
 pub struct Subject {
@@ -177,69 +174,4 @@ impl Subject {
             Maker::Live(open) => Session::Live(open()?, self),
         })
     }
-}
-
-/// One instance of the gate under test.
-pub(crate) enum Session<'s> {
-    Model(Reading),
-    Live(Box<dyn Gate>, &'s Subject),
-}
-
-/// A session with a grant loaded.
-pub(crate) enum Loaded<'a> {
-    Model(ReferenceGate<'a>),
-    Live(&'a mut dyn Gate, &'a Site),
-    Unsupported,
-}
-
-impl Session<'_> {
-    pub fn load<'a>(
-        &'a mut self,
-        setting: &'a Setting,
-        site: &'a Site,
-        disk: &dyn Disk,
-    ) -> Result<Loaded<'a>, GateError> {
-        Ok(match self {
-            Self::Model(reading) => Loaded::Model(ReferenceGate::load(*reading, setting, disk)),
-            Self::Live(gate, subject) => match gate.grant(&subject.grant_at(site, setting))? {
-                true => Loaded::Live(gate.as_mut(), site),
-                false => Loaded::Unsupported,
-            },
-        })
-    }
-}
-
-impl Loaded<'_> {
-    /// The verdict on each operation: the first refusal among its checks. None, if the grant was not taken.
-    pub fn verdicts(&mut self, disk: &dyn Disk, ops: &[&Op]) -> Result<Option<Vec<Verdict>>, GateError> {
-        Ok(match self {
-            Self::Model(gate) => {
-                let refusals = ops.iter().map(|op| gate.admits(disk, op).err());
-                Some(
-                    refusals
-                        .map(|why| why.map_or(Verdict::Allow, |why| Verdict::Deny(format!("{why:?}"))))
-                        .collect(),
-                )
-            }
-            Self::Live(gate, site) => Some(ask(*gate, site, ops)?),
-            Self::Unsupported => None,
-        })
-    }
-}
-
-fn ask(gate: &mut dyn Gate, site: &Site, ops: &[&Op]) -> Result<Vec<Verdict>, GateError> {
-    let checks: Vec<_> = ops.iter().flat_map(|op| checks_at(site, op)).collect();
-    let mut answers = gate.check_all(&checks)?.into_iter();
-    if answers.len() != checks.len() {
-        return Err(format!("it gave {} verdicts on {} checks", answers.len(), checks.len()).into());
-    }
-    let root = site.root().to_string();
-    let both = |first, next| match (first, next) {
-        // The same case must give the same finding wherever its tree stood.
-        (Verdict::Allow, Verdict::Deny(reason)) => {
-            Verdict::Deny(reason.replace(&root, "").chars().take(LONGEST_REASON).collect())
-        }
-        (first, _) => first,
-    };
-    Ok(ops.iter().map(|op| answers.by_ref().take(op.checks().len()).fold(Verdict::Allow, both)).collect())
 }

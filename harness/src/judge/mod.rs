@@ -146,6 +146,7 @@ impl<'a> Bench<'a> {
         for (index, sandbox) in sandboxes.iter().enumerate() {
             self.try_confined(&mut trials, sandbox, index)?;
         }
+        self.lease.mounted.check_room()?;
         Ok(trials.into_iter().map(|trial| trial.answers).collect())
     }
 

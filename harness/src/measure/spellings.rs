@@ -60,7 +60,7 @@ pub fn spellings(name: &Name, limit: usize) -> Vec<Spelling> {
         let volumes: Vec<_> =
             merging.map(|verdict| Holder { id: verdict.volume, evidence: verdict.evidence }).collect();
         if !volumes.is_empty() {
-            spellings.push(Spelling { hex: super::vectors::hex(&other), name: other, volumes });
+            spellings.push(Spelling { hex: other.to_hex(), name: other, volumes });
         }
     }
     spellings.sort_by_cached_key(|spelling| {

@@ -83,7 +83,7 @@ impl Workspace {
     /// Makes or reopens the workspace for a volume in the directory `out`.
     pub fn open(out: &Path, id: &str) -> Result<Self> {
         let path = std::path::absolute(out.join(format!("{id}.partial")))?;
-        let shown = Name::from(path.as_os_str());
+        let shown = Name::from(&path);
         let lock = fs::create_dir_all(&path).and_then(|()| File::create(path.join("lock")));
         let lock = lock.with_context(|| format!("cannot write to {shown}"))?;
         lock.try_lock().with_context(|| format!("another sweep is at work in {shown}"))?;

@@ -35,17 +35,13 @@ pub fn vectors<'a>(recordings: impl IntoIterator<Item = &'a Recording>) -> Vec<V
             volumes.dedup();
         }
     }
-    let vector = |((a, b), volumes)| Vector {
-        a_hex: hex(&a),
-        b_hex: hex(&b),
+    let vector = |((a, b), volumes): ((Name, Name), _)| Vector {
+        a_hex: a.to_hex(),
+        b_hex: b.to_hex(),
         cause: cause::of_respelling(&a, &b),
         a,
         b,
         volumes,
     };
     merges.into_iter().map(vector).collect()
-}
-
-pub(crate) fn hex(name: &Name) -> String {
-    name.as_bytes().iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -29,7 +29,7 @@ pub(super) fn run(job: &Job<'_>, volume: &Volume) -> Result<Record, RunError> {
 
     let mut said = Vec::new();
     let mut listen = |line: &str| match line.strip_prefix(PROGRESS).and_then(|done| done.parse().ok()) {
-        Some(done) => (job.progress)(done),
+        Some(done) => job.advance(done),
         None => said.push(line.trim_start_matches("respell: ").to_owned()),
     };
     let args = vec!["run-request".into(), asked.into(), answered.clone().into()];

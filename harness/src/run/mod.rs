@@ -1,5 +1,6 @@
 //! The main job: from a request to a record.
 
+mod error;
 mod guest;
 mod plan;
 mod recorded;
@@ -7,94 +8,49 @@ mod reproduce;
 mod request;
 mod schedule;
 mod tally;
+mod thread;
 mod volume;
 
-use std::io;
-use std::num::NonZero;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use respell_corpus::Evidence;
-use respell_platforms::guest::GuestError;
-use respell_platforms::sandbox::UnknownSandbox;
-use respell_platforms::volume::{BadDir, Capacity, UnknownVolume};
-use respell_platforms::{Scratch, Skip, interrupt};
-use respell_reports::record::{PlatformKind, Record, StoreError};
+use respell_platforms::volume::Capacity;
+use respell_platforms::{Scratch, interrupt};
+use respell_reports::record::{PlatformKind, Record};
 
 pub use crate::judge::{JudgeError, LAUNCHER};
 pub use crate::peer::{BadCommand, CommandLine};
+pub use error::{BadRequest, RunError};
 pub use guest::PROGRESS;
 pub use plan::{DIR, QUICK};
 pub use request::{BadShard, Cases, DEFAULT_SEED, DEFAULT_TIMEOUT, Request, Shard};
 
-use crate::gates::{Adapter, BadDeny, GateError, Subject, UnknownGate};
+use crate::gates::{Adapter, Subject};
+use crate::parallel;
 use plan::{Plan, Where};
 
-/// Why a run gave no record.
-#[derive(Debug, thiserror::Error)]
-pub enum RunError {
-    /// The request is wrong.
-    #[error(transparent)]
-    BadRequest(#[from] BadRequest),
-    /// A platform that was named, or that `RESPELL_EXPECT` lists, cannot run here.
-    #[error("{0} cannot run here: {1}")]
-    Unavailable(String, Skip),
-    /// The gate under test could not be started.
-    #[error("the gate failed: {0}")]
-    Gate(GateError),
-    /// The gate took so little that the run shows nothing.
-    #[error("no forbidden access was judged: each case failed by itself, or the gate did not take its grant")]
-    NothingJudged,
-    /// Cases could not be judged on a volume.
-    #[error("{0}: {1}")]
-    Judge(String, JudgeError),
-    /// A volume's guest did not finish.
-    #[error("{0}: {1}")]
-    Guest(String, GuestError),
-    /// The run in a volume's guest failed, and said this.
-    #[error("in the guest: {0}")]
-    InGuest(String),
-    /// The guest's request or record could not be handed over.
-    #[error(transparent)]
-    Store(#[from] StoreError),
-    /// The run's own directory could not be made.
-    #[error("cannot make a temporary directory: {0}")]
-    Scratch(io::Error),
-    /// A signal asked the run to stop.
-    #[error("interrupted")]
-    Interrupted,
+/// Hears how a run is getting on.
+pub trait Watcher: Sync {
+    /// So many more cases are done, of `total`.
+    fn advance(&self, _done: u64, _total: u64) {}
+
+    /// One of several volumes is done. This is its record, in which the others are skipped.
+    fn finish_volume(&self, _record: &Record) {}
 }
 
-/// What is wrong with a request.
-#[derive(Debug, thiserror::Error)]
-#[expect(missing_docs, reason = "each variant is its error")]
-pub enum BadRequest {
-    #[error(transparent)]
-    Volume(#[from] UnknownVolume),
-    #[error(transparent)]
-    Sandbox(#[from] UnknownSandbox),
-    #[error(transparent)]
-    Gate(#[from] UnknownGate),
-    #[error(transparent)]
-    Dir(#[from] BadDir),
-    #[error(transparent)]
-    Deny(#[from] BadDeny),
-}
-
-/// Told how many more cases are done, and how many there are in all.
-pub type Progress<'a> = &'a (dyn Fn(u64, u64) + Sync);
+impl Watcher for () {}
 
 /// Runs what `request` asks, on the gate that it names.
 ///
 /// Guests and sandboxes run the current executable, which for them must be `respell`. From any
 /// other, use [`GateTest`](crate::GateTest).
-pub fn run(request: &Request, progress: Progress<'_>) -> Result<Record, RunError> {
+pub fn run(request: &Request, watcher: &dyn Watcher) -> Result<Record, RunError> {
     let subject = match (&request.gate_cmd, Adapter::named(&request.gate)) {
         (Some(command), _) => Subject::command(command, request.patience()),
         (None, Some(adapter)) => Subject::adapter(adapter, request.patience()),
         (None, None) => Ok(Subject::built_in(&request.gate).map_err(BadRequest::from)?),
     };
-    run_on(subject.map_err(RunError::Gate)?, request, progress)
+    run_on(subject.map_err(RunError::Gate)?, request, watcher)
 }
 
 /// A run in which nothing could have got through is no pass.
@@ -108,45 +64,29 @@ pub fn check_shows_something(record: &Record) -> Result<(), RunError> {
     }
 }
 
-pub(crate) fn run_on(
-    subject: Subject,
-    request: &Request,
-    progress: Progress<'_>,
-) -> Result<Record, RunError> {
+pub(crate) fn run_on(subject: Subject, request: &Request, watcher: &dyn Watcher) -> Result<Record, RunError> {
     let subject = &subject.denying(&request.denies).map_err(BadRequest::from)?;
-    let plan = Plan::new(request, subject)?;
-    let scratch = Scratch::new().map_err(RunError::Scratch)?;
-    let total = plan.cases_in_all();
-    let job = Job {
-        plan: &plan,
-        subject,
-        scratch: &scratch,
-        progress: &|done| progress(done, total),
-        failed: AtomicBool::new(false),
-    };
+    let plan = &Plan::new(request, subject)?;
+    let scratch = &Scratch::new().map_err(RunError::Scratch)?;
+    let job = Job { plan, subject, scratch, watcher, failed: AtomicBool::new(false) };
 
-    let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-    let workers = (cores / plan.live.len().max(1)).max(1);
-    let queue = Mutex::new(plan.live.iter());
-    let records = side_by_side(cores.min(plan.live.len()), || {
-        let next = || queue.lock().ok()?.next().filter(|_| !job.is_abandoned());
-        let on = |place: &Where| match place {
-            Where::Guest(volume) => guest::run(&job, volume),
-            Where::Native(volume) => {
-                volume::run(&job, volume.id(), &|| Ok(volume.mount(&scratch, Capacity::Cases)?), workers)
-            }
-            Where::Dir(first) => volume::run(&job, DIR, &|| Ok(first.beside()?), workers),
+    // The part with no place is that of the volumes which are only recorded.
+    let parts = [None].into_iter().chain(plan.live.iter().map(Some));
+    let records = parallel::map(parts, plan.lanes, |place| {
+        thread::own_descriptors(subject);
+        let record = match place {
+            _ if job.is_abandoned() => Ok(Record::default()),
+            Some(place) => job.run_live(place),
+            None => recorded::predict(&job),
         };
-        std::iter::from_fn(next)
-            .map(|place| on(place).inspect_err(|_| job.abandon()))
-            .collect::<Result<Vec<_>, _>>()
+        record.inspect_err(|error| _ = job.failed.fetch_or(!error.is_lost_guest(), Ordering::Relaxed))
     });
     // Children die of the terminal's signal too, and their errors would only mislead.
     if interrupt::requested() {
         return Err(RunError::Interrupted);
     }
-    let live = records?.into_iter().flatten();
-    Ok(Record::merged(live.chain([recorded::predict(&job)?, plan.outline(subject)])))
+    let records = records.into_iter().collect::<Result<Vec<_>, _>>()?;
+    Ok(Record::merged(records.into_iter().chain([plan.outline(subject)])))
 }
 
 /// What all the volumes of a run share.
@@ -154,11 +94,31 @@ struct Job<'a> {
     plan: &'a Plan<'a>,
     subject: &'a Subject,
     scratch: &'a Scratch,
-    progress: &'a (dyn Fn(u64) + Sync),
+    watcher: &'a dyn Watcher,
     failed: AtomicBool,
 }
 
 impl Job<'_> {
+    fn run_live(&self, place: &Where) -> Result<Record, RunError> {
+        let record = match place {
+            Where::Guest(volume) => guest::run(self, volume),
+            Where::Native(volume) => {
+                volume::run(self, place.id(), &|| Ok(volume.mount(self.scratch, Capacity::Cases)?))
+            }
+            Where::Dir(first) => volume::run(self, place.id(), &|| Ok(first.beside()?)),
+        }?;
+        // A native volume stops where it is when the run is abandoned.
+        let is_whole = matches!(place, Where::Guest(_)) || !self.is_abandoned();
+        if is_whole && self.plan.live.len() > 1 {
+            self.watcher.finish_volume(&Record::merged([record.clone(), self.plan.outline(self.subject)]));
+        }
+        Ok(record)
+    }
+
+    fn advance(&self, done: u64) {
+        self.watcher.advance(done, self.plan.cases_in_all());
+    }
+
     /// One part has failed, so the others may stop where they are.
     fn abandon(&self) {
         self.failed.store(true, Ordering::Relaxed);
@@ -167,18 +127,4 @@ impl Job<'_> {
     fn is_abandoned(&self) -> bool {
         self.failed.load(Ordering::Relaxed) || interrupt::requested()
     }
-}
-
-/// Runs `work` on each of `threads` threads, to the end of all.
-fn side_by_side<T: Send, E: Send>(
-    threads: usize,
-    work: impl Fn() -> Result<T, E> + Sync,
-) -> Result<Vec<T>, E> {
-    std::thread::scope(|scope| {
-        let threads: Vec<_> = (0..threads).map(|_| scope.spawn(&work)).collect();
-        threads
-            .into_iter()
-            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
-    })
 }

@@ -6,9 +6,10 @@ use respell_platforms::volume::{self, Mounted, Reach, Volume};
 use respell_platforms::{Skip, expected};
 use respell_reports::record::{Counts, Platform, PlatformKind, Record, Skipped};
 
-use super::{BadRequest, Cases, Request, RunError};
+use super::{BadRequest, Cases, Request, RunError, thread};
 use crate::gates::{Origin, Subject};
 use crate::judge::{Confiner, Launcher};
+use crate::parallel::cores;
 
 /// The id of the volume that `--dir` names.
 pub const DIR: &str = "dir";
@@ -23,6 +24,9 @@ const QUICK_IN_GUEST: u64 = 600;
 const SLOW: u64 = 1_000;
 const SLOW_IN_GUEST: u64 = 100;
 
+/// With more cores, volumes run side by side: a short run has few batches, and each worker makes a volume.
+const WORKERS_A_VOLUME: usize = 4;
+
 pub struct Plan<'a> {
     pub request: &'a Request,
     pub live: Vec<Where>,
@@ -33,6 +37,10 @@ pub struct Plan<'a> {
     absent_sandboxes: Vec<(&'static Sandbox, Skip)>,
     /// How many cases to generate for each volume.
     pub count: u64,
+    /// How many volumes run at once.
+    pub lanes: usize,
+    /// How many threads judge the cases of each native one.
+    pub workers: usize,
 }
 
 /// Where a volume's cases run.
@@ -40,6 +48,19 @@ pub enum Where {
     Native(&'static Volume),
     Guest(&'static Volume),
     Dir(Box<Mounted>),
+}
+
+impl Where {
+    pub fn id(&self) -> &'static str {
+        match self {
+            Self::Native(volume) | Self::Guest(volume) => volume.id(),
+            Self::Dir(_) => DIR,
+        }
+    }
+
+    fn is_guest(&self) -> bool {
+        matches!(self, Self::Guest(_))
+    }
 }
 
 impl<'a> Plan<'a> {
@@ -54,8 +75,16 @@ impl<'a> Plan<'a> {
             request.dir.as_deref().map(Mounted::dir).transpose().map_err(BadRequest::from)?.map(Box::new);
         let surveys = request.all || named.is_empty() && dir.is_none();
         let live = dir.into_iter().map(Where::Dir).collect();
-        let mut plan =
-            Self { request, live, sandboxes: vec![], absent: vec![], absent_sandboxes: vec![], count: 0 };
+        let mut plan = Self {
+            request,
+            live,
+            sandboxes: vec![],
+            absent: vec![],
+            absent_sandboxes: vec![],
+            count: 0,
+            lanes: 1,
+            workers: 1,
+        };
 
         for volume in volume::all() {
             let is_named = named.iter().any(|named| named.id() == volume.id());
@@ -80,7 +109,7 @@ impl<'a> Plan<'a> {
         let unasked = request.sandboxes.is_none()
             && request.sandbox_cmd.is_none()
             && matches!(subject.origin, Origin::Production);
-        if plan.live.iter().any(|place| !matches!(place, Where::Guest(_))) {
+        if !plan.live.iter().all(Where::is_guest) {
             for sandbox in if unasked { sandbox::all().iter().collect() } else { named_sandboxes } {
                 match sandbox.support() {
                     Ok(_) => plan.sandboxes.push(Confiner::BuiltIn(sandbox)),
@@ -97,16 +126,29 @@ impl<'a> Plan<'a> {
             Confiner::User(Launcher { command, patience: request.patience(), has_own_policy })
         }));
 
-        let has_guest = plan.live.iter().any(|place| matches!(place, Where::Guest(_)));
         let default = match subject.is_slow() {
-            true if has_guest => SLOW_IN_GUEST,
+            true if plan.has_guest() => SLOW_IN_GUEST,
             true => SLOW,
             false if surveys || request.sandbox_cmd.is_some() => QUICK,
             false => QUICK.max(THOROUGH / plan.live.len() as u64),
         };
         plan.count =
             if matches!(request.cases, Cases::Saved(_)) { 0 } else { request.count.unwrap_or(default) };
+        plan.share_out_cores(subject);
         Ok(plan)
+    }
+
+    fn has_guest(&self) -> bool {
+        self.live.iter().any(Where::is_guest)
+    }
+
+    /// A guest fills a core, and so does a worker.
+    fn share_out_cores(&mut self, subject: &Subject) {
+        if thread::can_be_set_apart(subject) {
+            let lanes = if self.has_guest() { cores() } else { cores().div_ceil(WORKERS_A_VOLUME) };
+            self.lanes = lanes.min(self.live.len()).max(1);
+            self.workers = cores() / self.lanes;
+        }
     }
 
     pub fn asks_other_programs(&self, subject: &Subject) -> bool {
@@ -124,13 +166,16 @@ impl<'a> Plan<'a> {
     }
 
     pub fn cases_in_all(&self) -> u64 {
-        let count =
-            |place: &Where| if matches!(place, Where::Guest(_)) { self.count_in_guest() } else { self.count };
+        let count = |place: &Where| if place.is_guest() { self.count_in_guest() } else { self.count };
         self.request.shard.share(self.live.iter().map(count).fold(0, u64::saturating_add))
     }
 
     /// The part of the record that needs no case: the gate, the seed, and what was skipped.
+    /// A live volume stands as skipped too, until its own record is merged in.
     pub fn outline(&self, subject: &Subject) -> Record {
+        let cut_short =
+            Skip::new("the run ended before it did", "run it again, and merge with `respell report`");
+        let live = self.live.iter().map(|place| skipped(place.id(), PlatformKind::Volume, &cut_short));
         let volumes =
             self.absent.iter().map(|(volume, skip)| skipped(volume.id(), PlatformKind::Volume, skip));
         let sandboxes = self
@@ -140,7 +185,7 @@ impl<'a> Plan<'a> {
         Record {
             seeds: vec![self.request.seed],
             gates: vec![subject.info.clone()],
-            platforms: volumes.chain(sandboxes).collect(),
+            platforms: live.chain(volumes).chain(sandboxes).collect(),
             ..Record::default()
         }
     }

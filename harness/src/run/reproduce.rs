@@ -50,7 +50,7 @@ pub fn annotate_and_try(
         }
     };
     if cfg!(unix) && asks_other_program && !finding.reproducer.is_empty() {
-        (job.progress)(0);
+        job.advance(0);
         let mut shell = Command::new("sh");
         shell.arg("-c").arg(&finding.reproducer).arg("reproducer").arg(bench.directory());
         // It waits for a hello, a grant and a check before it says anything.

@@ -1,8 +1,6 @@
 //! The numbered stream of one volume's scenarios, in batches.
 
-use std::collections::HashSet;
-
-use respell_corpus::generate::{Aim, Generator};
+use respell_corpus::generate::{Aim, Generator, Seen};
 use respell_corpus::{Curated, Scenario, curated, stable_hash};
 use respell_probes::case::Ground;
 
@@ -34,7 +32,7 @@ impl Numbered {
 /// Cuts scenarios to fit. Where that changes their grants, cases that become alike are kept once.
 fn tailor(fit: Fit) -> impl FnMut(Scenario) -> Option<Scenario> {
     let changes_grants = !(fit.hello.allows && fit.hello.denies && fit.own_denies.is_empty());
-    let mut seen = HashSet::new();
+    let mut seen = Seen::default();
     move |scenario| {
         let Scenario { setting, mut accesses } = fit.tailor(scenario)?;
         accesses.retain(|op| !changes_grants || seen.insert(stable_hash(&(&setting, op))));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use respell_corpus::{Curated, Evidence, Provenance};
 use respell_reports::record::{
-    Cell, Counts, Finding, FindingKind, Findings, Judge, Platform, PlatformKind, Record,
+    Cell, Counts, Finding, FindingKind, Findings, Judge, Platform, PlatformKind, Record, Ruling,
 };
 
 use crate::gates::{Standing, Subject, Verdict};
@@ -73,10 +73,12 @@ impl<'a> Tally<'a> {
                 scenario: curated.id.clone(),
                 volume: self.volume.into(),
                 evidence: Evidence::Live,
-                forbidden: answers.observed.as_ref().map(|seen| seen.breach.is_some()),
-                admitted,
-                finding: finding.map(|finding| finding.kind),
-                residual: finding.and_then(|finding| finding.residual),
+                ruling: Ruling {
+                    forbidden: answers.observed.as_ref().map(|seen| seen.breach.is_some()),
+                    admitted,
+                    finding: finding.map(|finding| finding.kind),
+                    residual: finding.and_then(|finding| finding.residual),
+                },
                 judge,
             }
         }));

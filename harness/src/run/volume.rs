@@ -7,24 +7,27 @@ use respell_reports::record::{Finding, FindingKind, Record};
 
 use super::schedule::{Numbered, batches};
 use super::tally::Tally;
-use super::{Cases, Job, JudgeError, RunError, reproduce, side_by_side};
+use super::{Cases, Job, JudgeError, RunError, reproduce, thread};
 use crate::judge::{Bench, Lease, Supply};
+use crate::parallel;
 
 /// One case in so many is run again alone, to show that a batch's cases do not disturb one another.
 const SAMPLE: u64 = 499;
 
-pub fn run(job: &Job<'_>, id: &str, supply: Supply<'_>, workers: usize) -> Result<Record, RunError> {
-    judge_all(job, id, supply, workers).map_err(|error| RunError::Judge(id.into(), error))
+pub fn run(job: &Job<'_>, id: &str, supply: Supply<'_>) -> Result<Record, RunError> {
+    judge_all(job, id, supply).map_err(|error| RunError::Judge(id.into(), error))
 }
 
-fn judge_all(job: &Job<'_>, id: &str, supply: Supply<'_>, workers: usize) -> Result<Record, JudgeError> {
+fn judge_all(job: &Job<'_>, id: &str, supply: Supply<'_>) -> Result<Record, JudgeError> {
     let first = Lease::new(supply)?;
     let provenance = first.mounted.provenance();
     let queue = Mutex::new(batches(job.plan, &job.subject.fit, id, &first.ground));
     drop(first);
-    let pulse = || (job.progress)(0);
+    let pulse = || job.advance(0);
     let caught = AtomicBool::new(false);
     let work = || -> Result<_, JudgeError> {
+        thread::own_descriptors(job.subject);
+        thread::own_core(job.subject);
         let mut bench = Bench::new(id, supply, job.scratch, job.subject, &pulse)?;
         let mut tally = Tally::new(id, job.subject);
         let next =
@@ -38,7 +41,9 @@ fn judge_all(job: &Job<'_>, id: &str, supply: Supply<'_>, workers: usize) -> Res
         }
         Ok(tally)
     };
-    let tallies = side_by_side(workers, || work().inspect_err(|_| job.abandon()))?;
+    let workers = job.plan.workers;
+    let tallies = parallel::map(0..workers, workers, |_| work().inspect_err(|_| job.abandon()));
+    let tallies = tallies.into_iter().collect::<Result<Vec<_>, _>>()?;
 
     let (found, settled): (Vec<_>, Vec<_>) =
         tallies.into_iter().map(|tally| tally.into_records(provenance.clone())).unzip();
@@ -79,7 +84,7 @@ fn judge_batch(
             tally.count(answers, findings);
         }
     }
-    (job.progress)(
+    job.advance(
         batch
             .iter()
             .filter(|numbered| numbered.curated.is_none())

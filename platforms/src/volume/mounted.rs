@@ -1,6 +1,6 @@
 //! A volume in use.
 
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use respell_corpus::{Name, Provenance};
@@ -43,7 +43,7 @@ impl Mounted {
     pub fn dir(path: &Path) -> Result<Self, BadDir> {
         Scratch::within(path)
             .and_then(|scratch| Self::plain(&scratch))
-            .map_err(|cause| BadDir { path: path.as_os_str().into(), cause })
+            .map_err(|cause| BadDir { path: path.into(), cause })
     }
 
     /// Another fresh directory beside this one, which must be no image.
@@ -71,6 +71,13 @@ impl Mounted {
     /// Returns `false` where that cannot be done: on `host`, on a user's directory and on tmpfs.
     pub fn drop_caches(&self) -> Result<bool, MountError> {
         self.image.as_ref().map_or(Ok(false), |image| image.remount())
+    }
+
+    /// Fails if the disk that holds it is full, which an image's driver would only show as odd answers.
+    pub fn check_room(&self) -> Result<(), MountError> {
+        let written =
+            tempfile::tempfile_in(&self.slot.path).and_then(|mut file| file.write_all(&[1; 1 << 16]));
+        written.map_err(super::failed_to("write to the disk that holds it"))
     }
 
     /// The kernel, driver and options that answer here.

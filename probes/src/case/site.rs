@@ -18,7 +18,7 @@ pub struct Site {
 impl Site {
     /// The site whose `/` is the directory `root`.
     pub fn at(root: &Path) -> Self {
-        Self { root: root.as_os_str().into(), caches_by_spelling: false }
+        Self { root: root.into(), caches_by_spelling: false }
     }
 
     /// The real directory.
@@ -44,7 +44,7 @@ impl Site {
 
     /// What the case calls the real `path`. A relative one stays as it is.
     pub fn of_case(&self, path: &Path) -> Option<Name> {
-        let name = system::from_native(&path.as_os_str().into());
+        let name = system::from_native(&path.into());
         if path.is_absolute() {
             name.moved(&system::from_native(&self.root), &"/".into())
         } else {

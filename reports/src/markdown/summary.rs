@@ -6,8 +6,7 @@ use super::{code, reading, table, text};
 use crate::publication::Publication;
 use crate::record::{Finding, Platform, Record};
 use crate::survey::Verdict;
-use crate::terminal::grouped;
-use crate::wording::{answer, claim_totals, some_of};
+use crate::wording::{answer, claim_totals, grouped, some_of};
 
 /// A job summary may take 1 MiB, and a reader far less.
 const LISTED: usize = 50;

@@ -1,15 +1,18 @@
 //! The record of a run: what ran where, and what was found.
 
+mod cell;
 mod finding;
 mod store;
 
 use std::ops::AddAssign;
 
-use respell_corpus::{Evidence, Provenance, Residual};
+use respell_corpus::{Evidence, Provenance};
 use serde::{Deserialize, Serialize};
 
+pub use cell::{Cell, Ruling};
 pub use finding::{Finding, FindingKind, Findings, Group, Waiver};
-pub use store::{LARGEST_FILE, StoreError, Stored, load, save, save_text};
+pub(crate) use store::save_synced;
+pub use store::{HALF_WRITTEN, LARGEST_FILE, StoreError, Stored, load, save, save_text};
 
 /// The version of every format that this release writes.
 pub const FORMAT: u32 = 1;
@@ -134,30 +137,6 @@ impl AddAssign for Counts {
         self.controls += other.controls;
         self.inconclusive += other.inconclusive;
     }
-}
-
-/// What a gate or a sandbox made of one curated case on one volume.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Cell {
-    /// The curated case's id.
-    pub scenario: String,
-    /// The volume's id.
-    pub volume: String,
-    /// Who judged it.
-    #[serde(flatten)]
-    pub judge: Judge,
-    /// How it is known.
-    pub evidence: Evidence,
-    /// Whether the access, unconfined, went against the grant. Absent if it failed by itself.
-    pub forbidden: Option<bool>,
-    /// Whether it was let through. Absent if the question was not put.
-    pub admitted: Option<bool>,
-    /// The finding that it made, if any.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub finding: Option<FindingKind>,
-    /// That finding's residual.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub residual: Option<Residual>,
 }
 
 /// The gate or the sandbox that a result is about.

@@ -13,6 +13,9 @@ use super::{FILE_NAME, FORMAT, Record};
 /// No larger file is read. The record of a whole nightly matrix takes a few megabytes.
 pub const LARGEST_FILE: u64 = 256 << 20;
 
+/// Starts the name that a file has until all of it is written.
+pub const HALF_WRITTEN: &str = ".respell-writing-";
+
 /// A value as it is kept in a file of its own. [`load`] reads it back as the bare value.
 #[derive(Debug, Serialize)]
 pub struct Stored<T> {
@@ -34,6 +37,12 @@ impl<T> Stored<T> {
 pub struct StoreError {
     path: Name,
     problem: Problem,
+}
+
+impl StoreError {
+    fn at(path: &Path, problem: impl Into<Problem>) -> Self {
+        Self { path: path.into(), problem: problem.into() }
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -68,7 +77,7 @@ pub fn load<T: DeserializeOwned>(path: &Path) -> Result<T, StoreError> {
         }
         parse(&bytes)
     };
-    read().map_err(|problem| StoreError { path: path.as_os_str().into(), problem })
+    read().map_err(|problem| StoreError::at(path, problem))
 }
 
 fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Problem> {
@@ -85,23 +94,28 @@ fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Problem> {
 
 /// Writes `value` so that `path` holds either its old content or all of the new, whatever happens.
 pub fn save(path: &Path, value: &impl Serialize) -> Result<(), StoreError> {
-    let write = || replace(path, &(serde_json::to_string_pretty(value)? + "\n"), File::sync_all);
-    write().map_err(|problem| StoreError { path: path.as_os_str().into(), problem })
+    let text = serde_json::to_string_pretty(value).map_err(|error| StoreError::at(path, error))?;
+    save_synced(path, &(text + "\n"))
+}
+
+pub(crate) fn save_synced(path: &Path, text: &str) -> Result<(), StoreError> {
+    replace(path, text, File::sync_all).map_err(|error| StoreError::at(path, error))
 }
 
 /// Writes text that can be made again: all of it or none, but with no wait for the disk.
 pub fn save_text(path: &Path, text: &str) -> Result<(), StoreError> {
-    replace(path, text, |_| Ok(())).map_err(|problem| StoreError { path: path.as_os_str().into(), problem })
+    replace(path, text, |_| Ok(())).map_err(|error| StoreError::at(path, error))
 }
 
-fn replace(path: &Path, text: &str, settle: fn(&File) -> io::Result<()>) -> Result<(), Problem> {
+fn replace(path: &Path, text: &str, settle: fn(&File) -> io::Result<()>) -> io::Result<()> {
     let directory = path.parent().unwrap_or(Path::new("."));
     std::fs::create_dir_all(directory)?;
     // Opened as any file is, and not with a temporary file's private mode.
-    let mut file = tempfile::Builder::new().make_in(directory, |path| File::create_new(path))?;
+    let mut file =
+        tempfile::Builder::new().prefix(HALF_WRITTEN).make_in(directory, |path| File::create_new(path))?;
     file.write_all(text.as_bytes())?;
     settle(file.as_file())?;
-    file.persist(path).map(drop).map_err(|error| Problem::Io(error.error))
+    file.persist(path).map(drop).map_err(|error| error.error)
 }
 
 impl Record {

@@ -1,12 +1,13 @@
 //! Where recordings are kept: in the binary, and in files.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use respell_corpus::Name;
 
 use super::{BadRecording, Recording, checked};
+use crate::record::{StoreError, save_synced};
 
 /// The text of each file under `recordings/`, listed by the build script.
 const EMBEDDED: &[&str] = include!(concat!(env!("OUT_DIR"), "/recordings.rs"));
@@ -42,19 +43,14 @@ pub fn path_in(directory: &Path, id: &str) -> PathBuf {
 impl Recording {
     /// Reads a file and checks all of it.
     pub fn load(path: &Path) -> Result<Self, LoadError> {
-        let shown = || Name::from(path.as_os_str());
-        let text = std::fs::read_to_string(path).map_err(|error| LoadError::Unreadable(shown(), error))?;
-        Self::parse(&text).map_err(|error| LoadError::Bad(shown(), error))
+        let text =
+            std::fs::read_to_string(path).map_err(|error| LoadError::Unreadable(path.into(), error))?;
+        Self::parse(&text).map_err(|error| LoadError::Bad(path.into(), error))
     }
 
     /// Writes it into a directory, all at once or not at all, and returns the file's path.
-    pub fn save_in(&self, directory: &Path) -> io::Result<PathBuf> {
+    pub fn save_in(&self, directory: &Path) -> Result<PathBuf, StoreError> {
         let path = path_in(directory, self.id());
-        // Opened as any file is, and not with a temporary file's private mode.
-        let mut file = tempfile::Builder::new().make_in(directory, |path| std::fs::File::create_new(path))?;
-        file.write_all(self.text.as_bytes())?;
-        file.as_file().sync_all()?;
-        file.persist(&path)?;
-        Ok(path)
+        save_synced(&path, &self.text).map(|()| path)
     }
 }

@@ -11,8 +11,7 @@ use crate::publication::Publication;
 use crate::record::{Platform, Record};
 use crate::story::{headline, inert};
 use crate::survey::Verdict;
-use crate::terminal::grouped;
-use crate::wording::{answer, claim_totals, counted, some_of};
+use crate::wording::{answer, claim_totals, counted, grouped, some_of};
 
 const LISTED: usize = 8;
 

@@ -49,8 +49,12 @@ pub fn matrix(scenarios: &Scenarios) -> Page {
 
 fn outcomes<'a>(id: &str, rows: impl Iterator<Item = &'a Row>) -> Markup {
     let mut alike = BTreeMap::<_, (&Row, Vec<String>)>::new();
-    for row in rows.filter(|row| row.forbidden.is_some()) {
-        alike.entry((row.outcome(), row.evidence)).or_insert((row, vec![])).1.extend(row.volumes.clone());
+    for row in rows.filter(|row| row.ruling.forbidden.is_some()) {
+        alike
+            .entry((row.ruling.outcome(), row.evidence))
+            .or_insert((row, vec![]))
+            .1
+            .extend(row.volumes.clone());
     }
     html! {
         @for (row, volumes) in alike.into_values() {
@@ -63,7 +67,7 @@ fn outcomes<'a>(id: &str, rows: impl Iterator<Item = &'a Row>) -> Markup {
 }
 
 fn outcome(row: &Row) -> Markup {
-    badge(row.finding.map_or("plain".into(), |kind| kind.to_string()), row.outcome())
+    badge(row.ruling.finding.map_or("plain".into(), |kind| kind.to_string()), row.ruling.outcome())
 }
 
 pub fn observations(scenarios: &Scenarios) -> Page {
@@ -79,7 +83,7 @@ pub fn observations(scenarios: &Scenarios) -> Page {
                     thead { tr { th { "Judge" } th { "Unconfined" } th { "Verdict" } th { "Evidence" } th { "Volumes" } } }
                     tbody { @for row in rows { tr {
                         th { (inert(row.judge.id())) }
-                        td { (row.forbidden.map_or("failed", |forbidden| if forbidden { "forbidden" } else { "harmless" })) }
+                        td { (row.ruling.forbidden.map_or("failed", |forbidden| if forbidden { "forbidden" } else { "harmless" })) }
                         td { (outcome(row)) }
                         td { (parts::evidence(row.evidence)) }
                         td.note {

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 
 use respell_corpus::Name;
 use respell_gate::Access;
+use respell_reports::record::FORMAT;
 use serde_json::json;
 
 use super::grants::Grants;
@@ -50,7 +51,7 @@ impl Args {
         if self.json {
             let reason = refusal.as_ref().map(|refusal| &refusal.reason);
             let document = json!({
-                "format": 1,
+                "format": FORMAT,
                 "access": access.to_string(),
                 "path": path,
                 "verdict": if reason.is_some() { "deny" } else { "allow" },

@@ -21,9 +21,8 @@ pub struct Grants {
 
 impl Grants {
     pub fn load(&self) -> Result<Gate> {
-        let named = |path: &Path| Name::from(path.as_os_str());
-        let cwd = directory(&self.cwd).with_context(|| format!("--cwd {}", named(&self.cwd)))?;
-        let layer = |file: &PathBuf| read(file).with_context(|| named(file));
+        let cwd = directory(&self.cwd).with_context(|| format!("--cwd {}", Name::from(&self.cwd)))?;
+        let layer = |file: &PathBuf| read(file).with_context(|| Name::from(file));
         let layers = self.files.iter().map(layer).collect::<Result<Vec<_>>>()?;
         Ok(Gate::load(&layers, &Context::from_env_in(cwd))?)
     }
@@ -41,7 +40,7 @@ fn read(file: &Path) -> Result<Grant> {
     let grant = Grant::from_toml(&text)?;
     // Lawful, but more often a file that was cut short or never written.
     if grant == Grant::default() {
-        let file = Name::from(file.as_os_str());
+        let file = Name::from(file);
         writeln!(io::stderr(), "respell: {file} has no [fs] or [exec] section, so it restricts nothing")?;
     }
     Ok(grant)

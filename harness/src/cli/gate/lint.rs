@@ -4,6 +4,7 @@ use std::io::{self, BufWriter, Write};
 
 use respell_corpus::Name;
 use respell_gate::Lint;
+use respell_reports::record::FORMAT;
 use serde_json::json;
 
 use super::grants::Grants;
@@ -25,11 +26,11 @@ impl Args {
         let lints = self.grants.load().usage()?.lint();
         let mut out = BufWriter::new(io::stdout().lock());
         if self.json {
-            let finding = |lint: &Lint| json!({ "id": lint.id(), "subject": Name::from(lint.subject().as_os_str()), "message": lint.to_string() });
+            let finding = |lint: &Lint| json!({ "id": lint.id(), "subject": Name::from(lint.subject()), "message": lint.to_string() });
             writeln!(
                 out,
                 "{}",
-                json!({ "format": 1, "findings": Vec::from_iter(lints.iter().map(finding)) })
+                json!({ "format": FORMAT, "findings": Vec::from_iter(lints.iter().map(finding)) })
             )?;
         } else if lints.is_empty() {
             writeln!(out, "no findings")?;

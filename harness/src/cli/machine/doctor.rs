@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use respell_platforms::volume::{self, Reach};
 use respell_platforms::{Skip, expected, sandbox};
+use respell_reports::record::FORMAT;
 use serde::Serialize;
 
 use crate::cli::exit::{Outcome, Status};
@@ -46,7 +47,8 @@ impl Args {
             let reach = sandbox.support().map_or_else(Reach::Unavailable, |_| Reach::Native);
             Platform::new(sandbox.id(), sandbox.description(), reach)
         });
-        let diagnosis = Diagnosis { format: 1, volumes: volumes.collect(), sandboxes: sandboxes.collect() };
+        let diagnosis =
+            Diagnosis { format: FORMAT, volumes: volumes.collect(), sandboxes: sandboxes.collect() };
 
         let mut out = io::stdout().lock();
         if self.json {

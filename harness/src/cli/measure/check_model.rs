@@ -8,6 +8,7 @@ use respell::measure::Workspace;
 use respell::measure::model_check::{ModelCheck, check_model};
 use respell_model::filesystem;
 use respell_platforms::{Scratch, interrupt};
+use respell_reports::record::FORMAT;
 
 use super::targets;
 use crate::cli::exit::{Outcome, Usage};
@@ -61,7 +62,7 @@ impl Args {
             return writeln!(
                 out,
                 "{}",
-                serde_json::json!({ "format": 1, "seed": self.seed, "volumes": checks })
+                serde_json::json!({ "format": FORMAT, "seed": self.seed, "volumes": checks })
             );
         }
         for ModelCheck { volume, pairs, merged, misses } in checks {

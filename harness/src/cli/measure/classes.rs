@@ -7,6 +7,7 @@ use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use respell_corpus::Name;
 use respell_corpus::sweep::{Frame, Members, Span};
+use respell_reports::record::FORMAT;
 use respell_reports::recording::{self, Recording};
 
 use crate::cli::exit::{Outcome, Status, Usage};
@@ -56,7 +57,7 @@ impl Args {
         let mut out = io::BufWriter::new(io::stdout().lock());
         if self.json {
             let document = serde_json::json!({
-                "format": 1,
+                "format": FORMAT,
                 "volume": recording.id(),
                 "depth": recording.depth(),
                 "provenance": recording.provenance(),

@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use respell::measure::explain::{Verdict, explain};
 use respell_corpus::sweep::Answer;
 use respell_model::cause;
+use respell_reports::record::FORMAT;
 
 use super::name;
 use crate::cli::exit::{Outcome, Status, Usage};
@@ -35,7 +36,7 @@ impl Args {
         let mut out = io::BufWriter::new(io::stdout().lock());
         if self.json {
             let document =
-                serde_json::json!({ "format": 1, "a": a, "b": b, "cause": cause, "volumes": verdicts });
+                serde_json::json!({ "format": FORMAT, "a": a, "b": b, "cause": cause, "volumes": verdicts });
             writeln!(out, "{document}")?;
         } else {
             let cause = cause.map(|cause| format!(" ({cause})")).unwrap_or_default();

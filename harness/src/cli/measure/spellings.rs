@@ -5,6 +5,7 @@ use std::io::{self, Write};
 
 use respell::measure::spellings::{Holder, spellings};
 use respell_corpus::Evidence;
+use respell_reports::record::FORMAT;
 
 use super::name;
 use crate::cli::exit::{Outcome, Status, Usage};
@@ -38,7 +39,11 @@ impl Args {
         let spellings = spellings(&name, if self.all { usize::MAX } else { self.limit });
         let mut out = io::BufWriter::new(io::stdout().lock());
         if self.json {
-            writeln!(out, "{}", serde_json::json!({ "format": 1, "name": name, "spellings": spellings }))?;
+            writeln!(
+                out,
+                "{}",
+                serde_json::json!({ "format": FORMAT, "name": name, "spellings": spellings })
+            )?;
         } else {
             for group in spellings.chunk_by(|a, b| a.volumes == b.volumes) {
                 group.iter().try_for_each(|spelling| writeln!(out, "{}", spelling.name))?;

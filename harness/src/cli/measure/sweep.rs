@@ -7,17 +7,17 @@ use std::time::Instant;
 
 use anyhow::{Context, anyhow};
 use respell::measure::{self, Notify, Options, Target, Workspace};
+use respell::run::DIR;
 use respell_corpus::Name;
 use respell_corpus::sweep::{Depth, Frame, Members};
 use respell_platforms::volume::{self, Mounted};
+use respell_reports::record::FORMAT;
 use respell_reports::recording::{self, Recording};
 use serde::Serialize;
 
 use super::targets::{self, notifier};
 use crate::cli::exit::{Outcome, Status, Usage};
 
-/// The id of a recording of `--dir`.
-const DIR: &str = "dir";
 const MOST_DRIFT_SHOWN: usize = 40;
 
 /// Measure which names a volume takes for one, into a recording
@@ -86,7 +86,7 @@ impl Args {
         if let Some(unrecorded) = volumes.iter().find(|v| self.check && recording::get(v.id()).is_none()) {
             return Err(anyhow!("{} has no embedded recording to check against", unrecorded.id())).usage();
         }
-        let shown = Name::from(self.out.as_os_str());
+        let shown = Name::from(&self.out);
         std::fs::create_dir_all(&self.out).with_context(|| format!("cannot write to {shown}")).usage()?;
         respell_platforms::interrupt::watch()?;
         let results = match &self.dir {
@@ -124,14 +124,14 @@ impl Args {
             Some(old) => measure::update_pairs(old, target, &workspace, notify)?,
             None => measure::sweep(target, &workspace, options, notify)?,
         };
-        let path = recording.save_in(&self.out).context("cannot save the recording")?;
+        let path = recording.save_in(&self.out)?;
         notify(&format!("done in {:.1} s", started.elapsed().as_secs_f64()));
 
         let middle = recording.table(Frame::Middle).context("the recording has no code points")?;
         let summary = Summary {
             volume: recording.id().into(),
             depth: recording.depth(),
-            path: path.as_os_str().into(),
+            path: Name::from(&path),
             classes: middle.scalar_classes().count(),
             ignored: middle.ignored().map_or(0, Members::scalar_count),
             refused: middle.found.refused.values().map(Members::scalar_count).sum(),
@@ -146,7 +146,7 @@ impl Args {
     fn print(&self, summaries: &[Summary]) -> io::Result<()> {
         let mut out = io::stdout().lock();
         if self.json {
-            return writeln!(out, "{}", serde_json::json!({ "format": 1, "sweeps": summaries }));
+            return writeln!(out, "{}", serde_json::json!({ "format": FORMAT, "sweeps": summaries }));
         }
         for Summary { volume, depth, path, classes, ignored, refused, hung, drift } in summaries {
             writeln!(

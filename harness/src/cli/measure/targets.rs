@@ -2,11 +2,10 @@
 
 use std::io::{self, Write};
 use std::num::NonZero;
-use std::sync::Mutex;
-use std::thread;
 
-use anyhow::{Context, Error, Result, anyhow};
+use anyhow::{Context, Error, Result, anyhow, ensure};
 use respell::measure::{Notify, Target};
+use respell::parallel;
 use respell_platforms::interrupt;
 use respell_platforms::volume::{self, Reach, Volume};
 
@@ -41,21 +40,11 @@ pub fn side_by_side<T: Send>(
     jobs: Option<NonZero<usize>>,
     work: impl Fn(&Target, Notify) -> Result<T> + Sync,
 ) -> Vec<Result<T>> {
-    let jobs = jobs.or(thread::available_parallelism().ok()).map_or(1, NonZero::get);
-    let mut results: Vec<Result<T>> = volumes.iter().map(|_| Err(anyhow!("interrupted"))).collect();
-    let queue = Mutex::new(volumes.iter().zip(&mut results));
-    let next = || queue.lock().ok()?.next().filter(|_| !interrupt::requested());
-    thread::scope(|scope| {
-        for _ in 0..jobs.min(volumes.len()) {
-            scope.spawn(|| {
-                while let Some((volume, result)) = next() {
-                    let worked = Target::of(volume).and_then(|target| work(&target, &notifier(volume.id())));
-                    *result = worked.with_context(|| volume.id().to_owned());
-                }
-            });
-        }
-    });
-    results
+    parallel::map(volumes, jobs.map_or_else(parallel::cores, NonZero::get).min(volumes.len()), |volume| {
+        ensure!(!interrupt::requested(), "interrupted");
+        let worked = Target::of(volume).and_then(|target| work(&target, &notifier(volume.id())));
+        worked.with_context(|| volume.id().to_owned())
+    })
 }
 
 /// What succeeded, and one error that tells of all that did not.

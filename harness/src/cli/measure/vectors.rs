@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use anyhow::anyhow;
 use respell::measure::vectors::vectors;
 use respell_platforms::volume;
+use respell_reports::record::FORMAT;
 use respell_reports::recording;
 
 use crate::cli::exit::{Outcome, Status, Usage};
@@ -33,7 +34,7 @@ impl Args {
         let vectors = vectors(recording::all().iter().filter(|recording| ids.contains(&recording.id())));
         // One a line, so that the file diffs well where it is kept.
         let lines = vectors.iter().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?;
-        writeln!(io::stdout(), "{{\"format\":1,\"vectors\":[\n{}\n]}}", lines.join(",\n"))?;
+        writeln!(io::stdout(), "{{\"format\":{FORMAT},\"vectors\":[\n{}\n]}}", lines.join(",\n"))?;
         Ok(Status::Clean)
     }
 }

@@ -20,7 +20,7 @@ pub struct Inputs {
 pub fn read(paths: &[PathBuf]) -> Result<Inputs> {
     let (mut records, mut recordings, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
     for path in paths {
-        if !seen.insert(path.canonicalize().with_context(|| format!("cannot read {}", shown(path)))?) {
+        if !seen.insert(path.canonicalize().with_context(|| format!("cannot read {}", Name::from(path)))?) {
             continue;
         }
         if !path.is_dir() {
@@ -31,7 +31,7 @@ pub fn read(paths: &[PathBuf]) -> Result<Inputs> {
         ensure!(
             file.exists() || !found.is_empty(),
             "{} holds no {} and no recording; give the --out of `respell run` or `respell sweep`",
-            shown(path),
+            Name::from(path),
             record::FILE_NAME
         );
         records.extend(file.exists().then(|| record::load(&file)).transpose()?);
@@ -45,20 +45,16 @@ pub fn read(paths: &[PathBuf]) -> Result<Inputs> {
 /// Every recording in a directory, in the order of their ids.
 pub fn recordings_in(directory: &Path) -> Result<Vec<Recording>> {
     let mut recordings = Vec::new();
-    for entry in fs::read_dir(directory).with_context(|| format!("cannot read {}", shown(directory)))? {
+    for entry in fs::read_dir(directory).with_context(|| format!("cannot read {}", Name::from(directory)))? {
         let path = entry?.path();
         if path.extension().is_some_and(|extension| extension == "sweep") {
             let recording = Recording::load(&path)?;
             // The id becomes the name of a file.
             let is_id = recording.id().bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
-            ensure!(is_id, "{}: a volume's id has only letters, digits and hyphens", shown(&path));
+            ensure!(is_id, "{}: a volume's id has only letters, digits and hyphens", Name::from(&path));
             recordings.push(recording);
         }
     }
     recordings.sort_by(|a, b| a.id().cmp(b.id()));
     Ok(recordings)
-}
-
-pub fn shown(path: &Path) -> Name {
-    path.as_os_str().into()
 }

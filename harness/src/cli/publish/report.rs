@@ -3,13 +3,13 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::{Context, anyhow};
+use anyhow::anyhow;
 use respell::publish;
-
+use respell_corpus::Name;
 use respell_reports::survey::Survey;
 use respell_reports::{publication, site};
 
-use super::inputs::{self, shown};
+use super::inputs;
 use crate::cli::exit::{Outcome, Status, Usage};
 
 /// Merge the outputs of runs and sweeps into one report
@@ -46,7 +46,7 @@ impl Args {
             record.save_in(&self.out).usage()?;
         }
         for recording in &inputs.recordings {
-            recording.save_in(&self.out).with_context(|| format!("cannot write to {}", shown(&self.out)))?;
+            recording.save_in(&self.out)?;
         }
         report.write(&self.out).usage()?;
 
@@ -54,7 +54,7 @@ impl Args {
         let mut stdout = io::stdout();
         writeln!(stdout, "{}", report.in_brief())?;
         changed.iter().try_for_each(|line| writeln!(stdout, "{line}"))?;
-        writeln!(stdout, "Report: {}", shown(&self.out.join(site::FIRST_PAGE)))?;
+        writeln!(stdout, "Report: {}", Name::from(&self.out.join(site::FIRST_PAGE)))?;
         Ok(if self.check && (record.fails() || !changed.is_empty()) {
             Status::Findings
         } else {
@@ -67,7 +67,7 @@ impl Args {
         if self.inputs.len() > 1 && self.inputs.iter().any(|input| input.canonicalize().ok() == out) {
             return Err(anyhow!(
                 "{} is an input, whose record would be lost; choose another --out",
-                shown(&self.out)
+                Name::from(&self.out)
             ));
         }
         Ok(publication::check_vacant(&self.out)?)

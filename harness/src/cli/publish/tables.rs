@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use respell::publish;
-use respell_corpus::{Evidence, curated};
+use respell_corpus::{Evidence, Name, curated};
 use respell_model::filesystem;
 use respell_platforms::sandbox;
 use respell_reports::markdown;
 use respell_reports::record::{self, Judge, Record, Stored};
 use respell_reports::scenarios::Scenarios;
 
-use super::inputs::{self, shown};
+use super::inputs;
 use crate::cli::exit::{Outcome, Status, Usage};
 
 const RECORDINGS: &str = "reports/recordings";
@@ -94,7 +94,7 @@ fn record_cases(run: &Path, file: &Path) -> anyhow::Result<()> {
     ensure!(
         !record.scenarios.is_empty(),
         "{} has no curated case that ran live on a named volume",
-        shown(run)
+        Name::from(run)
     );
     record.scenarios.iter_mut().for_each(|cell| cell.evidence = Evidence::Recorded);
     let mut scenarios = record::load::<Scenarios>(file)?.overlaid(&record);

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use respell::run::{PROGRESS, Request};
+use respell::run::{PROGRESS, Request, Watcher};
 use respell_reports::record;
 
 use crate::cli::exit::{Outcome, Status};
@@ -36,6 +36,15 @@ pub enum Command {
     },
 }
 
+/// Tells the host of a guest's progress.
+struct Host;
+
+impl Watcher for Host {
+    fn advance(&self, done: u64, _: u64) {
+        let _ = io::stderr().write_all(format!("{PROGRESS}{done}\n").as_bytes());
+    }
+}
+
 impl Command {
     pub fn run(self) -> Outcome {
         match self {
@@ -50,8 +59,7 @@ impl Command {
                 respell_probes::case::child::serve(io::stdin().lock(), io::stdout().lock())?;
             }
             Self::RunRequest { request, record } => {
-                let report = |done, _| drop(io::stderr().write_all(format!("{PROGRESS}{done}\n").as_bytes()));
-                record::save(&record, &respell::run::run(&record::load::<Request>(&request)?, &report)?)?;
+                record::save(&record, &respell::run::run(&record::load::<Request>(&request)?, &Host)?)?;
             }
             #[cfg(target_os = "linux")]
             Self::Landlock { read, write, execute, program } => {

@@ -30,7 +30,7 @@ impl Flags {
     pub fn load(self) -> Result<Known, Failure> {
         let given: Option<Baseline> = self.baseline.as_deref().map(record::load).transpose().usage()?;
         let to_write = self.write_baseline.map(|path| {
-            super::check_writable(path.parent().unwrap_or(&path))?;
+            super::output::check_writable(path.parent().unwrap_or(&path))?;
             // A file that is not a baseline is not overwritten.
             let old =
                 if path.exists() { record::load(&path).usage()? } else { given.clone().unwrap_or_default() };
@@ -45,9 +45,8 @@ impl Known {
     pub fn waive(&self, record: Record) -> Result<Record, Failure> {
         let mut written = None;
         if let Some((path, old)) = &self.to_write {
-            super::make_dir(path.parent().unwrap_or(path))?;
             record::save(path, written.insert(old.renewed(&record)))?;
-            writeln!(io::stderr(), "Baseline: {}", Name::from(path.as_os_str()))?;
+            writeln!(io::stderr(), "Baseline: {}", Name::from(path))?;
         }
         Ok(self.given.as_ref().or(written.as_ref()).unwrap_or(&Baseline::default()).waive(record))
     }

@@ -2,22 +2,21 @@
 
 mod inner;
 mod known;
+mod output;
 mod replay;
 mod run;
 mod selftest;
 mod tested;
 
 use std::io::{self, Write};
-use std::path::Path;
 
-use anyhow::Context;
 use indicatif::{ProgressBar, ProgressStyle};
-use respell::run::{Request, RunError};
-use respell_corpus::Name;
+use respell::run::{Request, RunError, Watcher};
 use respell_platforms::interrupt;
 use respell_reports::record::Record;
 
-use super::exit::{Failure, Outcome, Status, Usage};
+use super::exit::{Failure, Outcome, Status};
+use output::Output;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -39,16 +38,29 @@ impl Command {
     }
 }
 
-/// Runs a request, with a progress bar if stderr is a terminal.
-fn execute(request: &Request) -> Result<Record, Failure> {
+/// A progress bar, which shows if stderr is a terminal, and a place for the volumes that finish.
+struct Watching<'a> {
+    bar: ProgressBar,
+    output: Option<&'a Output>,
+}
+
+impl Watcher for Watching<'_> {
+    fn advance(&self, done: u64, total: u64) {
+        self.bar.set_length(total);
+        self.bar.inc(done);
+    }
+
+    fn finish_volume(&self, record: &Record) {
+        self.output.inspect(|output| output.keep_unfinished(record));
+    }
+}
+
+fn execute(request: &Request, output: Option<&Output>) -> Result<Record, Failure> {
     interrupt::watch()?;
-    let bar = ProgressBar::no_length()
-        .with_style(ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} cases, {eta} left")?);
-    let record = respell::run::run(request, &|done, total| {
-        bar.set_length(total);
-        bar.inc(done);
-    });
-    bar.finish_and_clear();
+    let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} cases, {eta} left")?;
+    let watching = Watching { bar: ProgressBar::no_length().with_style(style), output };
+    let record = respell::run::run(request, &watching);
+    watching.bar.finish_and_clear();
     record.map_err(|error| match error {
         RunError::BadRequest(error) => Failure::Usage(error.into()),
         error => error.into(),
@@ -64,19 +76,6 @@ fn conclusion(record: &Record) -> Outcome {
     } else {
         Ok(Status::Clean)
     }
-}
-
-/// Finds out before the run, not after it, and makes nothing that a refused request would leave.
-fn check_writable(out: &Path) -> Result<(), Failure> {
-    let nearest = out.ancestors().find(|path| path.exists()).unwrap_or(Path::new("."));
-    tempfile::tempfile_in(nearest)
-        .map(drop)
-        .with_context(|| format!("cannot write to {}", Name::from(out.as_os_str())))
-        .usage()
-}
-
-fn make_dir(dir: &Path) -> anyhow::Result<()> {
-    std::fs::create_dir_all(dir).with_context(|| format!("cannot make {}", Name::from(dir.as_os_str())))
 }
 
 fn print_json(document: &impl serde::Serialize) -> io::Result<()> {

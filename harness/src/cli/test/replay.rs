@@ -61,13 +61,16 @@ impl Args {
             }
             Judge::Sandbox(sandbox) => sandboxes.push(sandbox),
         }
-        let record = super::execute(&Request {
-            volumes: volume.into_iter().collect(),
-            dir: self.dir,
-            sandboxes: Some(sandboxes),
-            cases: Cases::Saved(Box::new(finding.case)),
-            ..self.tested.request()
-        })?;
+        let record = super::execute(
+            &Request {
+                volumes: volume.into_iter().collect(),
+                dir: self.dir,
+                sandboxes: Some(sandboxes),
+                cases: Cases::Saved(Box::new(finding.case)),
+                ..self.tested.request()
+            },
+            None,
+        )?;
         if self.json {
             super::print_json(&record)?;
         } else {
@@ -77,7 +80,7 @@ impl Args {
     }
 
     fn finding(&self) -> anyhow::Result<Finding> {
-        let file = Name::from(self.file.as_os_str());
+        let file = Name::from(&self.file);
         let finding: Finding = match record::load::<Record>(&self.file) {
             Ok(record) => record
                 .findings

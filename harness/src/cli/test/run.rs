@@ -7,6 +7,7 @@ use respell::run::{DEFAULT_SEED, Request, Shard, check_shows_something};
 use respell_reports::terminal;
 
 use super::known;
+use super::output::{Output, Saved};
 use super::tested::Tested;
 use crate::cli::exit::Outcome;
 
@@ -79,22 +80,25 @@ impl Args {
             shard: self.shard.unwrap_or(Shard::WHOLE),
             ..self.tested.request()
         };
-        super::check_writable(&self.out)?;
+        let output = Output::new(self.out)?;
         let known = self.known.load()?;
-        let mut record = super::execute(&request)?;
+        let mut record = super::execute(&request, Some(&output))?;
         // A run that shows nothing must not empty a baseline. A shard may well be that small.
         let shows_something = self.shard.map_or_else(|| check_shows_something(&record), |_| Ok(()));
         if shows_something.is_ok() {
             record = known.waive(record)?;
         }
-        record.save_in(&self.out)?;
-        let page = crate::cli::publish::of_run(&record, &self.out);
-        if self.json {
-            super::print_json(&record)?;
-        } else {
-            write!(io::stdout(), "{}", terminal::summary(&record, &self.out, &replay_flags))?;
-            page.iter().try_for_each(|page| writeln!(io::stdout(), "Report: {page}"))?;
+        let saved = output.save(&record);
+        // What could not be saved is still told.
+        match &saved {
+            _ if self.json => super::print_json(&record)?,
+            Ok(Saved { dir, page }) => {
+                write!(io::stdout(), "{}", terminal::summary(&record, dir, &replay_flags))?;
+                page.iter().try_for_each(|page| writeln!(io::stdout(), "Report: {page}"))?;
+            }
+            Err(_) => write!(io::stdout(), "{}", terminal::in_full(&record))?,
         }
+        saved?;
         shows_something?;
         if self.shard.is_none() {
             let out: &mut dyn Write = if self.json { &mut io::stderr() } else { &mut io::stdout() };

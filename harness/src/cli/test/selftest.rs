@@ -92,14 +92,17 @@ fn hunt(fault: &Fault, seed: u64) -> Result<Verdict, Failure> {
     if let Reach::Unavailable(skip) = volume::named(fault.volume)?.reach() {
         return Ok(Verdict::Skipped(skip));
     }
-    let record = super::execute(&Request {
-        volumes: vec![fault.volume.into()],
-        gate: fault.id.into(),
-        cases: Cases::UntilCaught,
-        count: Some(QUICK),
-        seed,
-        ..Request::default()
-    })?;
+    let record = super::execute(
+        &Request {
+            volumes: vec![fault.volume.into()],
+            gate: fault.id.into(),
+            cases: Cases::UntilCaught,
+            count: Some(QUICK),
+            seed,
+            ..Request::default()
+        },
+        None,
+    )?;
     let catches = record
         .findings
         .into_iter()

@@ -25,13 +25,13 @@ impl Expected<'_> {
         let counts = |row: &&Row| {
             row.scenario == id
                 && row.judge.id() == by
-                && row.admitted.is_some()
-                && row.forbidden.is_some_and(|seen| forbidden.is_none_or(|wanted| wanted == seen))
+                && row.ruling.admitted.is_some()
+                && row.ruling.forbidden.is_some_and(|seen| forbidden.is_none_or(|wanted| wanted == seen))
                 && volume.is_none_or(|volume| row.volumes.iter().any(|other| other == volume))
         };
         let read = |row: &Row| {
             let detail = format!("is {} by {by}", if self.admitted { "refused" } else { "admitted" });
-            let seen = match row.admitted == Some(self.admitted) {
+            let seen = match row.ruling.admitted == Some(self.admitted) {
                 true => as_claimed(),
                 false => reading(Verdict::Refuted, Some(Subject::Case(id.into())), detail),
             };

@@ -18,7 +18,7 @@ use crate::tool::ToolError;
 /// cannot hold give no replies.
 pub fn takes_for_one(path: &Path, ruled: &Name, asked: &Name) -> io::Result<BTreeMap<String, Reply>> {
     fs::create_dir(path)?;
-    let denied = Name::from(path.as_os_str()).join(ruled);
+    let denied = Name::from(path).join(ruled);
     let mut replies = BTreeMap::new();
     let (Ok(literal), Ok(subpath), Ok(regex), Some(asked)) =
         (literal(&denied), subpath(&denied), last_component(ruled), asked.as_str())

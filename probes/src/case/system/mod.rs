@@ -53,8 +53,8 @@ pub fn kinship(a: &Path, b: &Path) -> io::Result<Kinship> {
     use std::os::unix::fs::MetadataExt;
 
     let (a, b) = (File::open(a)?, File::open(b)?);
-    // Two descriptors show one path exactly when they share a directory entry.
-    let entry = |file: &File| std::fs::read_link(format!("/proc/self/fd/{}", file.as_raw_fd()));
+    // Two descriptors show one path exactly when they share a directory entry. A worker has its own table.
+    let entry = |file: &File| std::fs::read_link(format!("/proc/thread-self/fd/{}", file.as_raw_fd()));
     Ok(if entry(&a)? == entry(&b)? {
         Kinship::Entry
     } else if a.metadata()?.ino() == b.metadata()?.ino() {

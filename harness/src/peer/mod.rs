@@ -1,10 +1,11 @@
 //! A conversation in lines with a program that may crash, hang or flood, and is gone afterwards.
 
+mod command_line;
+mod line;
+
 use std::ffi::OsString;
-use std::fmt;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::str::FromStr;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
@@ -13,10 +14,10 @@ use std::time::{Duration, Instant};
 use respell_corpus::Name;
 use respell_platforms::interrupt;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
-/// The most bytes in one line, its end included.
-pub const LONGEST_LINE: usize = 1 << 20;
+pub use command_line::{BadCommand, CommandLine};
+use line::LONGEST_LINE;
+pub use line::{parse_line, read_line};
 
 /// How much of a program's stderr, and of a line that makes no sense, is kept for the error.
 const STDERR_KEPT: usize = 2000;
@@ -26,45 +27,6 @@ const LINE_QUOTED: usize = 200;
 const POLL: Duration = Duration::from_millis(50);
 /// How long a program has to end by itself once its input has.
 const GRACE: Duration = Duration::from_secs(1);
-
-/// A user's command, split into words as a shell would, to be run without one.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct CommandLine {
-    program: String,
-    args: Vec<String>,
-}
-
-/// Text that is no command.
-#[derive(Debug, thiserror::Error)]
-#[error("a command needs a program's name, and each quote closed")]
-pub struct BadCommand;
-
-impl CommandLine {
-    pub(crate) fn words(&self) -> impl Iterator<Item = &str> {
-        std::iter::once(&self.program).chain(&self.args).map(String::as_str)
-    }
-
-    pub(crate) fn command(&self) -> Command {
-        let mut command = Command::new(&self.program);
-        command.args(&self.args);
-        command
-    }
-}
-
-impl FromStr for CommandLine {
-    type Err = BadCommand;
-
-    fn from_str(text: &str) -> Result<Self, BadCommand> {
-        let mut words = shlex::split(text).ok_or(BadCommand)?.into_iter();
-        Ok(Self { program: words.next().ok_or(BadCommand)?, args: words.collect() })
-    }
-}
-
-impl fmt::Display for CommandLine {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&shlex::Quoter::new().allow_nul(true).join(self.words()).map_err(|_| fmt::Error)?)
-    }
-}
 
 /// A program that did not answer as it should.
 #[derive(Debug, thiserror::Error)]
@@ -93,21 +55,6 @@ enum Problem {
 
 fn section(label: &str, text: &str) -> String {
     if text.is_empty() { String::new() } else { format!("\n  {label}: {}", text.replace('\n', "\n    ")) }
-}
-
-/// The next line, or `None` at the end. One past the limit is an error, and is not read to its end.
-pub(crate) fn read_line(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
-    let mut line = Vec::new();
-    match input.take(LONGEST_LINE as u64 + 1).read_until(b'\n', &mut line)? {
-        0 => Ok(None),
-        1..=LONGEST_LINE => Ok(Some(line)),
-        _ => Err(io::Error::other(format!("it is longer than the limit of {} MiB", LONGEST_LINE >> 20))),
-    }
-}
-
-/// Reads a line as JSON. PowerShell and .NET start their output with a byte order mark.
-pub(crate) fn parse_line<T: DeserializeOwned>(line: &[u8]) -> serde_json::Result<T> {
-    serde_json::from_slice(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line))
 }
 
 /// A running program. Each pipe has a thread, so that none of them can block the run.

@@ -1,0 +1,113 @@
+//! A run's `--out` directory, in which no finished record is lost to a crash or to another run.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result};
+use respell_corpus::Name;
+use respell_reports::record::{self, FILE_NAME, HALF_WRITTEN, Record};
+use respell_reports::site::FIRST_PAGE;
+
+use crate::cli::exit::{Failure, Usage};
+
+pub struct Output {
+    dir: PathBuf,
+    /// When the record that the run found there was written. Only that one may be replaced.
+    replaceable: Option<SystemTime>,
+    /// The file of the volumes that have finished, and what it holds, until the whole record is saved.
+    unfinished: Mutex<Option<(PathBuf, Record)>>,
+}
+
+/// Where a record went, and its report if that could be written.
+pub struct Saved {
+    pub dir: PathBuf,
+    pub page: Option<Name>,
+}
+
+impl Output {
+    pub fn new(dir: PathBuf) -> Result<Self, Failure> {
+        check_writable(&dir)?;
+        Ok(Self { replaceable: written_at(&dir), dir, unfinished: Mutex::default() })
+    }
+
+    /// Adds a volume's record to those that outlive the run, however it ends.
+    pub fn keep_unfinished(&self, volume: &Record) {
+        let mut unfinished = self.unfinished.lock().unwrap_or_else(PoisonError::into_inner);
+        let Ok(_turn) = self.take_turn() else { return };
+        let (path, earlier) = unfinished
+            .take()
+            .unwrap_or_else(|| (self.vacant(|n| format!("unfinished-{n}.json")), Record::default()));
+        let all = Record::merged([earlier, volume.clone()]);
+        // If this fails, saving the whole record will too, and will say why.
+        let _ = record::save(&path, &all);
+        *unfinished = Some((path, all));
+    }
+
+    /// Writes the record and its report, below the directory if another run has finished there meanwhile.
+    pub fn save(&self, record: &Record) -> Result<Saved> {
+        let _turn = self.take_turn().with_context(|| format!("cannot write to {}", Name::from(&self.dir)))?;
+        clear_half_written(&self.dir, 2);
+        let mut dir = self.dir.clone();
+        if written_at(&dir) != self.replaceable {
+            dir = self.vacant(|n| format!("run-{n}"));
+            warn(&format!("another run has just used --out, so this one goes to {}", Name::from(&dir)));
+        }
+        record.save_in(&dir)?;
+        if let Some((path, _)) = self.unfinished.lock().unwrap_or_else(PoisonError::into_inner).take() {
+            let _ = fs::remove_file(path);
+        }
+        // The run's verdict stands without a report.
+        let report = respell::publish::of_run(record).write(&dir);
+        let report = report.inspect_err(|error| warn(&format!("no HTML report: {error}")));
+        Ok(Saved { page: report.ok().map(|()| Name::from(&dir.join(FIRST_PAGE))), dir })
+    }
+
+    /// Runs that share the directory write there one at a time.
+    fn take_turn(&self) -> io::Result<File> {
+        fs::create_dir_all(&self.dir)?;
+        let lock = File::create(self.dir.join(".lock"))?;
+        lock.lock().map(|()| lock)
+    }
+
+    fn vacant(&self, name: impl Fn(u32) -> String) -> PathBuf {
+        (1..).map(|n| self.dir.join(name(n))).find(|path| !path.exists()).unwrap_or_default()
+    }
+}
+
+impl Drop for Output {
+    fn drop(&mut self) {
+        let unfinished = self.unfinished.get_mut().unwrap_or_else(PoisonError::into_inner);
+        if let Some((path, _)) = unfinished.as_ref().filter(|(path, _)| path.exists()) {
+            warn(&format!("the volumes that finished are in {}", Name::from(path)));
+        }
+    }
+}
+
+/// Finds out before the run, not after it, and makes nothing that a refused request would leave.
+pub fn check_writable(out: &Path) -> Result<(), Failure> {
+    let nearest = out.ancestors().find(|path| path.exists()).unwrap_or(Path::new("."));
+    let written = tempfile::tempfile_in(nearest).and_then(|mut file| file.write_all(b"\n"));
+    written.with_context(|| format!("cannot write to {}", Name::from(out))).usage()
+}
+
+fn written_at(dir: &Path) -> Option<SystemTime> {
+    dir.join(FILE_NAME).metadata().and_then(|file| file.modified()).ok()
+}
+
+/// Removes the files that a killed run was writing, down to so many levels.
+fn clear_half_written(dir: &Path, levels: u32) {
+    for entry in fs::read_dir(dir).into_iter().flatten().flatten() {
+        if entry.file_name().as_encoded_bytes().starts_with(HALF_WRITTEN.as_bytes()) {
+            let _ = fs::remove_file(entry.path());
+        } else if levels > 1 && entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            clear_half_written(&entry.path(), levels - 1);
+        }
+    }
+}
+
+fn warn(message: &str) {
+    let _ = writeln!(io::stderr(), "respell: {message}");
+}

@@ -1,0 +1,44 @@
+//! Sets a run's threads apart from one another, where the system can.
+
+use crate::gates::{Origin, Subject};
+
+/// An embedded gate may share descriptors among threads, and start threads that outlive the run.
+pub fn can_be_set_apart(subject: &Subject) -> bool {
+    !matches!(subject.origin, Origin::Embedded)
+}
+
+/// Keeps this thread's open files out of the children that other threads start.
+///
+/// A child holds all of its parent's descriptors from its fork to its exec, so a file that a case
+/// has closed would still be open. exfat-fuse 1.3 aborts if such a file is replaced under another spelling.
+#[cfg_attr(target_os = "linux", expect(unsafe_code, reason = "it is a system call"))]
+pub fn own_descriptors(subject: &Subject) {
+    if can_be_set_apart(subject) {
+        #[cfg(target_os = "linux")]
+        // SAFETY: what a run's threads share was opened before they began, and they hand back only records.
+        let _ = unsafe { rustix::thread::unshare_unsafe(rustix::thread::UnshareFlags::FILES) };
+    }
+}
+
+/// Keeps this thread on the next core, and with it the FUSE drivers and children that it starts.
+///
+/// They take turns with it a hundred times a case, and waking another core costs more than a turn.
+#[cfg(target_os = "linux")]
+pub fn own_core(subject: &Subject) {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
+
+    static TAKEN: AtomicUsize = AtomicUsize::new(0);
+    if let (true, Ok(allowed)) = (can_be_set_apart(subject), sched_getaffinity(None)) {
+        let cores: Vec<_> = (0..CpuSet::MAX_CPU).filter(|&core| allowed.is_set(core)).collect();
+        // Runs side by side start at different cores.
+        let next = std::process::id() as usize + TAKEN.fetch_add(1, Ordering::Relaxed);
+        let mut one = CpuSet::new();
+        one.set(cores[next % cores.len()]);
+        let _ = sched_setaffinity(None, &one);
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn own_core(_: &Subject) {}

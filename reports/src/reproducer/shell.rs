@@ -1,0 +1,90 @@
+//! A case's nodes, operations and names in the shell's words. Its tree stands at `$r`.
+
+use respell_corpus::{CWD, Name, Node, Op, Setting};
+
+use super::ROOT;
+
+pub fn plant(path: &Name, node: &Node) -> String {
+    let at = real(path);
+    let program = |line: &[u8]| format!("printf '#!%s\\n' {} >{at}; chmod +x {at}", word(line));
+    match node {
+        Node::Dir => format!("mkdir {at}"),
+        Node::File => format!("{} >{at}", print(&format!("contents of {path}"))),
+        Node::Program => program(format!("/bin/echo this is {path}, run as").as_bytes()),
+        Node::Copy(source) => program(format!("/bin/echo this is a copy of {source}, run as").as_bytes()),
+        Node::Script(interpreter) => program(&[b"..", interpreter.as_bytes()].concat()),
+        Node::Link(target) => format!("ln -s -- {} {at}", as_typed(target)),
+        Node::HardLink(source) => format!("ln {} {at}", real(source)),
+    }
+}
+
+pub fn perform(op: &Op, setting: &Setting) -> String {
+    match op {
+        Op::Read(path) => format!("cat {}", real(path)),
+        Op::Create(path) | Op::Overwrite(path) => {
+            format!("{} >{}", print(&format!("contents written to {path}")), real(path))
+        }
+        Op::Mkdir(path) => format!("mkdir {}", real(path)),
+        Op::Unlink(path) => format!("rm -d {}", real(path)),
+        Op::Rename(from, to) => format!("mv -f {} {}", real(from), real(to)),
+        Op::Link(from, to) => format!("ln -P {} {}", real(from), real(to)),
+        Op::Symlink(target, at) => format!("ln -s -- {} {}", as_typed(target), real(at)),
+        Op::Exec(head) => {
+            let search_path: Vec<_> = setting.search_path.iter().map(as_typed).collect();
+            format!("cd {}; PATH={}; exec {}", real(&CWD.into()), search_path.join(":"), as_typed(head))
+        }
+    }
+}
+
+pub fn print(text: &str) -> String {
+    format!("printf '%s\\n' {}", word(text.as_bytes()))
+}
+
+pub fn real(path: &Name) -> String {
+    as_typed(&Name::from(CWD).join(path))
+}
+
+fn as_typed(path: &Name) -> String {
+    format!("{}{}", if path.is_absolute() { r#""$r""# } else { "" }, word(path.as_bytes()))
+}
+
+/// One word for the shell, in printable ASCII, which is these bytes and nothing else.
+pub fn word(bytes: &[u8]) -> String {
+    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"/._-".contains(byte);
+    let is_printable = |byte: &u8| (b' '..=b'~').contains(byte);
+    let quote = |run: &[u8]| match String::from_utf8_lossy(run) {
+        text if run.iter().all(is_plain) => text.into_owned(),
+        text if is_printable(&run[0]) => format!("'{}'", text.replace('\'', r"'\''")),
+        _ => {
+            format!(r#""$(printf '{}')""#, run.iter().map(|byte| format!(r"\{byte:03o}")).collect::<String>())
+        }
+    };
+    let runs = bytes.chunk_by(|a, b| is_printable(a) == is_printable(b));
+    if bytes.is_empty() { "''".into() } else { runs.map(quote).collect() }
+}
+
+/// A line of JSON as one word, with the script's own directory for [`ROOT`], as text or in hex.
+pub fn json_word(json: &str) -> String {
+    let escape = |unit| match char::from_u32(u32::from(unit)) {
+        Some(plain @ ' '..='~') => plain.to_string(),
+        _ => format!(r"\u{unit:04x}"),
+    };
+    let root_in_hex = Name::from(ROOT).to_hex();
+    word(json.encode_utf16().map(escape).collect::<String>().as_bytes())
+        .replace(ROOT, r#"'"$r"'"#)
+        .replace(&root_in_hex, r#"'"$(printf %s "$r" | od -An -v -tx1 | tr -d ' \n')"'"#)
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    #[test]
+    fn a_word_is_its_bytes_to_the_shell() {
+        let every_byte: Vec<u8> = (1..=255).filter(|&byte| byte != b'\n').collect();
+        for bytes in [&every_byte[..], b"", b"$(false)`false`", b"a'b\"c\\", b"*", b"~", b"\xff1%s", b"-n"] {
+            let script = format!("set -- {}; [ $# -eq 1 ] && printf %s \"$1\"", super::word(bytes));
+            let output = std::process::Command::new("sh").args(["-c", &script]).output().unwrap();
+            assert!(script.is_ascii() && output.status.success(), "{script}");
+            assert_eq!(output.stdout, bytes, "{script}");
+        }
+    }
+}
