@@ -53,11 +53,7 @@ fn every_linux_volume_has_a_recording_that_reads_back_as_written() {
     {
         let recording = recording::get(id).unwrap_or_else(|| panic!("{id} has no recording"));
         let scalars = recording.table(Frame::Middle).unwrap().asked().scalar_count();
-        assert_eq!(scalars == 1_112_064, recording.depth() == Depth::Full, "{id}");
-        assert!(
-            recording.depth() == Depth::Full || ["vfat", "exfat"].contains(&id),
-            "{id} has only a quick sweep"
-        );
+        assert_eq!((recording.depth(), scalars), (Depth::Full, 1_112_064), "{id}");
         let tables: Vec<_> = recording.tables().cloned().collect();
         let written = Recording::new(
             id,
