@@ -20,7 +20,7 @@ pub struct GateTest {
 }
 
 impl GateTest {
-    /// A test of the gates that `open` makes. Each thread has its own.
+    /// A test of the gates that `open` makes. It may be called many times, on other threads.
     pub fn new<G: Gate + 'static>(open: impl Fn() -> G + Sync + 'static) -> Self {
         Self { subject: Subject::embedded(open), request: Request::default() }
     }

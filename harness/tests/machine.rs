@@ -71,6 +71,24 @@ fn completions_offer_the_commands_and_flags_that_users_call() {
 }
 
 #[test]
+fn each_command_has_examples_and_no_color_is_obeyed() {
+    let user = Newcomer::new();
+    let help = |words: &[&str], no_color: &str| {
+        let output =
+            user.respell(words).arg("--help").env("CLICOLOR_FORCE", "1").env("NO_COLOR", no_color).output();
+        String::from_utf8(output.unwrap().stdout).unwrap()
+    };
+    let overview = help(&[], "1");
+    assert_eq!([help(&[], "").contains('\x1b'), overview.contains('\x1b')], [true, false]);
+    let listed = overview.lines().skip_while(|&line| line != "Commands:").skip(1);
+    let commands: Vec<_> = listed.map_while(|line| line.split_whitespace().next()).collect();
+    assert!(commands.contains(&"run"), "{overview}");
+    for command in commands.into_iter().filter(|&command| command != "help") {
+        assert!(help(&[command], "1").contains("Example"), "{command}");
+    }
+}
+
+#[test]
 fn setup_refuses_an_unknown_id() {
     let line = failure(&mut Newcomer::new().respell(&["setup", "ext5"]), 2);
     assert!(line.contains("'ext5'"), "{line}");

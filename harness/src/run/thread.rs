@@ -42,3 +42,37 @@ pub fn own_core(subject: &Subject) {
 
 #[cfg(not(target_os = "linux"))]
 pub fn own_core(_: &Subject) {}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::sync::Barrier;
+
+    use respell_platforms::tool::Tool;
+    use respell_platforms::{Skip, live};
+
+    #[test]
+    fn a_file_that_a_worker_has_open_is_not_another_threads_to_hand_to_a_child() {
+        let (directory, both) = (tempfile::tempdir().unwrap(), Barrier::new(2));
+        let path = directory.path().canonicalize().unwrap().join("file");
+        let holds = || {
+            let mut open = std::fs::read_dir("/proc/thread-self/fd").unwrap().flatten();
+            open.any(|descriptor| descriptor.path().read_link().is_ok_and(|target| target == path))
+        };
+        let tried = Tool::find("unshare").and_then(|unshare| unshare.run(|command| command.arg("true")));
+        let allowed = tried.map_err(|error| Skip::new(error.to_string(), "leave the container"));
+        let Some(_) = live("unshare", allowed) else { return };
+        let held = std::thread::scope(|scope| {
+            let worker = scope.spawn(|| {
+                super::own_descriptors(&super::Subject::built_in("production").unwrap());
+                let _file = std::fs::File::create(&path);
+                both.wait();
+                (holds(), both.wait()).0
+            });
+            both.wait();
+            let here = holds();
+            both.wait();
+            (worker.join().unwrap(), here)
+        });
+        assert_eq!(held, (true, false));
+    }
+}

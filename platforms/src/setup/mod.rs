@@ -84,8 +84,8 @@ pub fn run(
         setup.fetch_programs(&programs, &packages)?;
         if let (Some(recipe), None) = (volume.recipe(), Kernel::own()) {
             setup.fetch_kernel(recipe.suite)?;
-            setup.decompress_kernel(recipe.suite)?;
             setup.build_module(recipe.suite, recipe.filesystem())?;
+            setup.decompress_kernel(recipe.suite)?;
         }
         // Finding out whether KVM works takes a boot, which is better spent now than in a run.
         guest::accelerator(volume)?;

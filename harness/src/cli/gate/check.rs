@@ -11,7 +11,7 @@ use serde_json::json;
 use super::grants::Grants;
 use crate::cli::exit::{Outcome, Status, Usage};
 
-/// Prints the production gate's verdict on one access; exits 0 if admitted, 1 if refused
+/// Print the production gate's verdict on one access, and exit 0 if admitted, 1 if refused
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  respell check --grant grant.toml write .ENV")]
 pub struct Args {

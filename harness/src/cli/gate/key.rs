@@ -13,7 +13,7 @@ use crate::cli::exit::{Failure, Outcome, Status, Usage};
 const MAX_LINE_BYTES: u64 = 16 << 20;
 const BUFFER_BYTES: usize = 64 << 10;
 
-/// Prints each name's collision key: two names may be one file if their keys are equal
+/// Print each name's collision key: two names may be one file if their keys are equal
 #[derive(clap::Args)]
 #[command(after_help = "Keys are printed raw, one a line. A key is for one name, not for a path.\n\n\
     Examples:\n  respell key .ENV Straße\n  ls | respell key | sort | uniq -d\n  \

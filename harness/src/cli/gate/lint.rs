@@ -10,7 +10,7 @@ use serde_json::json;
 use super::grants::Grants;
 use crate::cli::exit::{Outcome, Status, Usage};
 
-/// Lists writable places that can run programs, dead allows, and denies that a child would escape
+/// List writable places that can run programs, dead allows, and denies that a child would escape
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  respell lint --grant base.toml --grant project.toml")]
 pub struct Args {

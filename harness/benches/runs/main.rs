@@ -1,0 +1,50 @@
+//! The `respell` command, beside plainer ways to do its work.
+//!
+//! `cargo bench --bench runs -- WORD` runs the contests whose titles hold the word.
+
+mod commands;
+#[path = "../contest/mod.rs"]
+mod contest;
+mod sweep;
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::Result;
+
+fn main() -> Result<()> {
+    if respell_platforms::guest::inside() {
+        return sweep::plain_loop();
+    }
+    let word = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
+    let directory = tempfile::tempdir()?;
+    let directory = directory.path();
+    let contests = [
+        (commands::start_up(directory)?, 20),
+        (commands::protocol(directory)?, 5),
+        (commands::batching(directory), 3),
+        (sweep::contest(directory), 1),
+    ];
+    for (contest, rounds) in contests.into_iter().filter(|(contest, _)| contest.title.contains(&word)) {
+        contest::print_ratios(contest, rounds)?;
+    }
+    Ok(())
+}
+
+/// `respell` with these words, in `directory`.
+fn respell(directory: &Path, words: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_respell"));
+    command.args(words.split(' ')).current_dir(directory).stdout(Stdio::null());
+    command
+}
+
+fn succeed(command: &mut Command) {
+    assert!(command.status().unwrap().success(), "{command:?}");
+}
+
+fn running(name: &str, mut command: Command) -> contest::Entrant {
+    contest::entrant(name, move |lap| {
+        succeed(&mut command);
+        lap();
+    })
+}
