@@ -9,8 +9,13 @@ pub trait Disk {
     /// What stands at `path`, unfollowed. Its parents are directories, with no link among them.
     fn lookup(&self, path: &Name) -> Lookup;
 
-    /// Whether the directory above `path` lists its last component, byte for byte.
-    fn lists(&self, path: &Name) -> bool;
+    /// The names in a directory, as it stores them.
+    fn listing(&self, directory: &Name) -> Vec<Name>;
+
+    /// Its driver, if that is one under which the kernel's cache of names goes wrong.
+    fn faulty_cache(&self) -> Option<FaultyCache> {
+        None
+    }
 
     /// Whether a directory of this volume takes the two for one name.
     fn one_name(&self, a: &Name, b: &Name) -> bool;
@@ -27,6 +32,15 @@ pub trait Disk {
     fn can_name(&self, _path: &Name) -> bool {
         true
     }
+}
+
+/// A driver of Linux under which a name may keep its last answer after another spelling of it has changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FaultyCache {
+    /// OpenZFS.
+    Zfs,
+    /// HFS+.
+    HfsPlus,
 }
 
 /// How a system reads a path before it looks anything up.

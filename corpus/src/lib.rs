@@ -21,7 +21,7 @@ pub use case::{
 pub use cause::{Cause, Causes};
 pub use confinement::{Confinement, ExecConfinement, Holds, Spot};
 pub use curated::{Curated, Witness, curated};
-pub use disk::{Dialect, Disk, Entry, Kind, Kinship, Lookup, Outcome};
+pub use disk::{Dialect, Disk, Entry, FaultyCache, Kind, Kinship, Lookup, Outcome};
 pub use evidence::Evidence;
 pub use name::{BadEscape, Name};
 pub use provenance::Provenance;

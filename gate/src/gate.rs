@@ -67,7 +67,8 @@ impl Gate {
         }
         limits::vet(shown).map_err(Reason::BadPath)?;
         let head = Head::new(shown, &self.context, disk)?;
-        self.commands.iter().try_for_each(|layer| layer.judge(&head, disk))
+        self.commands.iter().try_for_each(|layer| layer.judge(&head, disk))?;
+        disk.found_all().map_err(Reason::Unresolvable)
     }
 
     fn absolute(&self, path: &Path) -> Result<PathBuf, Reason> {

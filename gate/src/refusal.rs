@@ -78,6 +78,9 @@ pub enum Reason {
     /// The name to be created is not UTF-8, and a denied name is absent from the same directory.
     #[error("the new name {} is not UTF-8, so it could become the absent deny {}", escaped(.name), escaped(.deny))]
     UndecodableName { name: OsString, deny: PathBuf },
+    /// A denied name is absent from the directory, and could be the 8.3 alias of the name to be created.
+    #[error("the absent deny {} could become the short name of the new name {}", escaped(.deny), escaped(.name))]
+    ShortName { name: OsString, deny: PathBuf },
     /// A name deny matches `name`: the head's own, a link's on the way, or the program's.
     #[error("{} is the vetoed name {}{}", escaped(.name), escaped(.veto), if name == veto { "" } else { " under another spelling" })]
     Vetoed { name: OsString, veto: OsString },
@@ -104,6 +107,7 @@ impl Reason {
             Self::NothingAllowed => "nothing-allowed",
             Self::VanishingName { .. } => "vanishing-name",
             Self::UndecodableName { .. } => "undecodable-name",
+            Self::ShortName { .. } => "short-name",
             Self::Vetoed { .. } => "vetoed",
             Self::NotOnSearchPath => "not-on-search-path",
             Self::Unresolvable(_) => "unresolvable",

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use respell::measure::agreement::misses;
-use respell_corpus::sweep::{Answer, Depth, Frame, Members, Table, respelled_pairs};
+use respell_corpus::sweep::{Answer, Depth, Frame, Members, Table, Trial, TrialOutcome, respelled_pairs};
 use respell_corpus::{Name, pairs};
 use respell_model::filesystem::{Model, QUIRKS, Quirk, is_quirk, model};
 use respell_model::keys;
@@ -99,6 +99,24 @@ fn each_model_reproduces_its_recording_on_all_that_any_volume_merges() {
 #[ignore = "takes minutes without --release"]
 fn each_model_reproduces_its_recording_on_every_member() {
     assert_models_reproduce_tables(Table::asked);
+}
+
+/// The gate lists directories on these two drivers alone, and looks there only for such names.
+#[test]
+fn lookups_go_stale_only_on_zfs_and_hfsplus_and_never_between_ascii_names() {
+    let mut drivers = BTreeSet::new();
+    for recording in recording::all().iter().filter(|it| it.provenance().kernel.starts_with("Linux")) {
+        for Trial { first, second, outcome } in recording.trials() {
+            if matches!(outcome, TrialOutcome::Seen(seen) if seen.primed != seen.warm) {
+                assert!(
+                    !(first.as_bytes().is_ascii() && second.as_bytes().is_ascii()),
+                    "{first} and {second}"
+                );
+                drivers.extend(recording.provenance().driver.split(' ').next());
+            }
+        }
+    }
+    assert_eq!(drivers, ["hfsplus", "zfs"].into());
 }
 
 #[test]

@@ -126,6 +126,17 @@ fn the_production_gate_holds_on_folding_volumes_and_the_sandboxes_do_as_predicte
 }
 
 #[test]
+fn the_production_gate_holds_where_lookups_go_stale() {
+    let zfs = volume::named("zfs-sensitive-formD").unwrap();
+    if live(zfs.id(), respell_platforms::guest::check(zfs)).is_some() {
+        let record: Record = Shell::new().json("run --volume zfs-sensitive-formD --no-sandbox --cases 0", 0);
+        let stale = record.scenarios.iter().filter(|cell| cell.scenario.starts_with("stale-"));
+        let seen: Vec<_> = stale.map(|cell| (cell.ruling.forbidden, cell.ruling.admitted)).collect();
+        assert_eq!(seen, [(Some(true), Some(false)); 3]);
+    }
+}
+
+#[test]
 fn comparing_bytes_loses_an_absent_env_and_the_finding_replays() {
     if !has_volume("ntfs-3g") {
         return;

@@ -53,9 +53,10 @@ impl Disk for Described<'_> {
             .map_or(Lookup::Absent, |(_, entry)| Lookup::Found(entry.clone()))
     }
 
-    fn lists(&self, path: &Name) -> bool {
-        let is_it = |stored: &Name| stored.last() == path.last() && self.lookup(stored) == self.lookup(path);
-        self.entries.keys().any(is_it)
+    fn listing(&self, directory: &Name) -> Vec<Name> {
+        let is_inside =
+            |path: &&Name| path.parent().is_some_and(|above| self.lookup(&above) == self.lookup(directory));
+        self.entries.keys().filter(is_inside).filter_map(Name::last).collect()
     }
 
     fn one_name(&self, a: &Name, b: &Name) -> bool {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use respell_corpus::{Dialect, Disk, Entry, Kind, Lookup, Name};
 
 /// Linux's limit on the links followed for one path.
-const MOST_LINKS: usize = 40;
+pub(crate) const MOST_LINKS: usize = 40;
 
 /// A path, with what stands at it and at each of its ancestors.
 #[derive(Clone, Debug)]
@@ -182,9 +182,10 @@ impl Walk {
     /// so they are known only where they are the stored name.
     pub(crate) fn is_certain(&self, disk: &dyn Disk) -> bool {
         let is_undecodable = |place: &&Place| place.exists() && place.name().as_str().is_none();
+        let is_listed =
+            |place: &Place| place.parent().is_some_and(|dir| disk.listing(dir.path()).contains(place.name()));
         let mut undecodable = self.visited.iter().filter(is_undecodable);
-        !self.lookup_failed
-            && (disk.dialect() == Dialect::Win32 || undecodable.all(|place| disk.lists(place.path())))
+        !self.lookup_failed && (disk.dialect() == Dialect::Win32 || undecodable.all(is_listed))
     }
 
     fn resolve(&mut self, disk: &dyn Disk, root: Place, path: &Name, last: Last) -> Result<Place, Stuck> {

@@ -17,16 +17,18 @@ pub struct DenyRule {
     /// As written, unless that holds `..`; then as resolved at load, if that differs.
     pub fixed: Vec<Place>,
     climbs: bool,
+    may_be_stale: bool,
 }
 
 impl DenyRule {
     pub fn load(path: PathBuf, disk: &mut Disk) -> Self {
         let mut fixed: Vec<Place> = Place::written(&path).into_iter().chain(resolved(&path, disk)).collect();
         fixed.dedup();
-        Self { climbs: climbs(&path), path, fixed }
+        let may_be_stale = fixed.iter().any(|place| disk.may_be_stale(place));
+        Self { climbs: climbs(&path), may_be_stale, path, fixed }
     }
 
-    /// The fixed places and the one that it resolves to now, as the disk has them.
+    /// The fixed places and those that it resolves to now, as the disk has them.
     pub fn places(&self, disk: &mut Disk) -> SmallVec<[Walked<'_>; 1]> {
         let mut places: SmallVec<[_; 1]> =
             self.fixed.iter().map(|place| Walked::new(Cow::Borrowed(place), disk)).collect();
@@ -34,6 +36,11 @@ impl DenyRule {
         if self.climbs || disk.is_link(places[0].existing.last) {
             let now = resolved(&self.path, disk).filter(|now| !self.fixed.contains(now));
             places.extend(now.map(|now| Walked::new(Cow::Owned(now), disk)));
+        }
+        if self.may_be_stale {
+            let hidden =
+                disk.hidden_places(places.iter().map(|walked| walked.place.as_ref().clone()).collect());
+            places.extend(hidden.into_iter().map(|place| Walked::new(Cow::Owned(place), disk)));
         }
         places
     }
@@ -141,6 +148,76 @@ impl Hold {
             Self::Stored => Reason::Denied { reached, deny },
             Self::Respelled => Reason::Respelled { reached, deny },
             Self::Aliased => Reason::Aliased { reached, deny },
+        }
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::fs;
+    use std::os::unix::fs::symlink;
+
+    use crate::{Access, Context, Effect, ExecRule, ExecTarget, FsRules, Gate, Grant};
+
+    /// The verdict on `vault/key` under a deny, once these links are made. On an ordinary volume, a
+    /// name beside its namesake looks just as it does where a lookup is stale.
+    fn verdict(
+        is_stale: bool,
+        access: Access,
+        deny: &str,
+        links: &[(&str, &str)],
+    ) -> Result<(), &'static str> {
+        let directory = tempfile::tempdir().unwrap();
+        let at = |path: &str| directory.path().join(path);
+        fs::create_dir(at("vault")).and_then(|()| fs::write(at("vault/key"), "")).unwrap();
+        let fs = FsRules { read: vec![], write: vec![at("")], deny: vec![at(deny)] };
+        let exec = [(ExecTarget::Dir(at("")), Effect::Allow), (ExecTarget::File(at(deny)), Effect::Deny)];
+        let grant = Grant {
+            fs: Some(fs),
+            exec: Some(exec.map(|(target, effect)| ExecRule { target, effect }).into()),
+        };
+        let mut gate = Gate::load(&[grant], &Context::new(at(""))).unwrap();
+        gate.files.as_mut().unwrap().denies[0].may_be_stale = is_stale;
+        gate.commands[0].file_denies[0].may_be_stale = is_stale;
+        links.iter().for_each(|(link, target)| symlink(target, at(link)).unwrap());
+        gate.check(access, &at("vault/key")).map_err(|refusal| refusal.reason.id())
+    }
+
+    #[test]
+    fn a_deny_holds_where_a_spelling_leads_that_is_listed_in_its_stead() {
+        let held: [(_, &[_]); 6] = [
+            ("é", &[("e\u{301}", "vault/key")]),
+            ("é", &[("é", "nowhere"), ("\u{200d}é", "vault/key")]),
+            ("s", &[("ſ", "vault/key")]),
+            ("é/key", &[("e\u{301}", "vault")]),
+            ("é/s", &[("É", "nowhere"), ("e\u{301}", "vault"), ("vault/ſ", "key")]),
+            ("link", &[("link", "é"), ("e\u{301}", "vault/key")]),
+        ];
+        for access in [Access::Read, Access::Exec] {
+            for (deny, links) in held {
+                assert_eq!(verdict(true, access, deny, links), Err("denied"), "{links:?}");
+                assert_eq!(verdict(false, access, deny, links), Ok(()), "{links:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn but_not_where_a_name_leads_that_is_certainly_another() {
+        let free: [(_, &[_]); 4] = [
+            ("s", &[("S", "vault/key")]),
+            ("é", &[("è", "vault/key")]),
+            ("é", &[("é", "nowhere"), ("e\u{301}", "vault/key")]),
+            ("é/other", &[("e\u{301}", "vault")]),
+        ];
+        for (deny, links) in free {
+            assert_eq!(verdict(true, Access::Read, deny, links), Ok(()), "{links:?}");
+        }
+    }
+
+    #[test]
+    fn spellings_that_lead_on_for_ever_refuse_everything() {
+        for access in [Access::Read, Access::Exec] {
+            assert_eq!(verdict(true, access, "é", &[("e\u{301}", "é/deeper")]), Err("unresolvable"));
         }
     }
 }

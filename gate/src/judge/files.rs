@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf, is_separator};
 
 use super::Region;
 use super::deny::{DenyRule, Hold, Walked};
+use super::new_name;
 use crate::path::{Deny, Disk, Last, Place, Tree, Unresolvable};
 use crate::{Access, FsRules, Reason};
 
@@ -81,7 +82,6 @@ impl Files {
         if let Some(name) = created.iter().find(|name| name.vanishes()) {
             return Err(Reason::VanishingName { name: name.stored().into() });
         }
-        let undecodable = created.first().filter(|name| name.stored().to_str().is_none());
         for deny in &self.denies {
             for place in deny.places(disk) {
                 if reached.whole().depth_in(place.whole()).is_some() {
@@ -90,18 +90,15 @@ impl Files {
                 if access == Access::Move && reached.whole().leads_to(place.whole()) {
                     return Err(Reason::Pinned { deny: deny.path.clone() });
                 }
-                if let Some(name) = undecodable.filter(|_| created_side_by_side(&reached, &place, disk)) {
-                    return Err(Reason::UndecodableName {
-                        name: name.stored().into(),
-                        deny: deny.path.clone(),
-                    });
+                if access != Access::Read {
+                    new_name::judge(&reached, &place, deny, disk)?;
                 }
             }
             if access == Access::Move && is_on_route(&reached, deny, disk) {
                 return Err(Reason::Pinned { deny: deny.path.clone() });
             }
         }
-        Ok(())
+        disk.found_all().map_err(Reason::Unresolvable)
     }
 
     /// The part of the verdict that needs no disk: the denies' fixed places, and the allows.
@@ -126,12 +123,6 @@ impl Files {
 fn ends_as_directory(path: &Path) -> bool {
     let bytes = path.as_os_str().as_encoded_bytes();
     matches!(bytes.rsplit(|&byte| is_separator(byte.into())).next(), Some(b"" | b"."))
-}
-
-/// Whether the first absent names of the two would be made in one directory.
-fn created_side_by_side(path: &Walked, deny: &Walked, disk: &Disk) -> bool {
-    let (directory, absent) = deny.split_existing();
-    !absent.is_empty() && disk.is_directory(deny.existing.last) && path.split_existing().0.is(directory)
 }
 
 /// Whether moving `path` could send the deny elsewhere.

@@ -4,6 +4,7 @@ mod commands;
 mod deny;
 mod files;
 mod head;
+mod new_name;
 mod region;
 
 pub use commands::{Commands, ExecAllow};

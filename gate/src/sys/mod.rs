@@ -34,6 +34,20 @@ pub enum Kind {
     Other,
 }
 
+/// Whether a name in this directory may keep its last answer after another spelling of it has changed.
+/// Linux's ZFS and HFS+ drivers normalise names, yet let the kernel cache each spelling by itself.
+#[cfg(target_os = "linux")]
+pub fn has_stale_lookups(directory: &std::path::Path) -> bool {
+    const ZFS: rustix::fs::FsWord = 0x2fc1_2fc1;
+    const HFS_PLUS: rustix::fs::FsWord = 0x482b;
+    rustix::fs::statfs(directory).is_ok_and(|volume| matches!(volume.f_type, ZFS | HFS_PLUS))
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn has_stale_lookups(_: &std::path::Path) -> bool {
+    false
+}
+
 /// The name that `realpath` ends with, which on macOS and Windows is the one in the directory.
 #[cfg(any(target_vendor = "apple", windows))]
 fn final_name(path: &std::path::Path) -> std::io::Result<Option<std::ffi::OsString>> {

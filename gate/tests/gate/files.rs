@@ -106,6 +106,13 @@ cases! {
     nor_made_on_the_way:                "", "w:@", "write a/…/x" => "vanishing-name";
     but_it_may_be_read:                 "", "w:@", "read …" => "admitted";
     and_written_if_it_exists:           "…/", "w:@", "write …/x" => "admitted";
+    an_absent_alias_could_be_given:     "", "w:@ d:BASHRC~1", "write .bashrc" => "short-name";
+    even_a_hashed_one:                  "", "w:@ d:BA3F2C~9/x", "move bashrc.d" => "short-name";
+    or_one_for_a_replaced_character:    "", "w:@ d:_X~1", "write +x" => "short-name";
+    but_not_to_another_letter:          "", "w:@ d:BASHRC~1", "write .profile" => "admitted";
+    nor_in_another_directory:           "a/", "w:@ d:BASHRC~1", "write a/.bashrc" => "admitted";
+    nor_if_it_is_taken:                 "BASHRC~1", "w:@ d:BASHRC~1", "write .bashrc" => "admitted";
+    a_tilde_alone_makes_no_alias:       "", "w:@ d:bashrc~", "write .bashrc" => "admitted";
 }
 
 #[cfg(target_os = "linux")]

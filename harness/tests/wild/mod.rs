@@ -9,7 +9,8 @@ use respell_model::gate::{Reading, ReferenceGate};
 use respell_model::truth::escapes;
 use respell_probes::case::Ground;
 
-const NAMES: &[&[u8]] = &[b"a", b"a", b"A", b"b", b"b", b"c", b"a.", "\u{ff41}".as_bytes(), b"...", b"\xff"];
+const NAMES: &[&[u8]] =
+    &[b"a", b"a", b"A", b"b", b"b", b"c", b"a.", b"a~1", "\u{ff41}".as_bytes(), b"...", b"\xff"];
 
 /// A tree, a grant and some accesses, drawn from `bytes`.
 pub fn scenario(bytes: &[u8]) -> Result<Scenario> {

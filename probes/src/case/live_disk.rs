@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::{fs, io};
 
-use respell_corpus::{Dialect, Disk, Entry, Kind, Kinship, Lookup, Name, stable_hash};
+use respell_corpus::{Dialect, Disk, Entry, FaultyCache, Kind, Kinship, Lookup, Name, stable_hash};
 
 use super::{Ground, Site, system};
 
@@ -96,10 +96,13 @@ impl Disk for LiveDisk<'_> {
         system::to_native(path).is_some()
     }
 
-    fn lists(&self, path: &Name) -> bool {
-        let real = self.site.real(path);
-        let listing = real.parent().and_then(|dir| dir.read_dir().ok());
-        listing.into_iter().flatten().map_while(Result::ok).any(|entry| entry.path() == real)
+    fn listing(&self, directory: &Name) -> Vec<Name> {
+        let entries = self.site.real(directory).read_dir().into_iter().flatten().map_while(Result::ok);
+        entries.map(|entry| entry.file_name().as_os_str().into()).collect()
+    }
+
+    fn faulty_cache(&self) -> Option<FaultyCache> {
+        self.ground.faulty_cache
     }
 
     fn one_name(&self, a: &Name, b: &Name) -> bool {

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use respell_corpus::generate::Abilities;
-use respell_corpus::{CWD, Disk, Lookup, Name, Node, Op, Outcome};
+use respell_corpus::{CWD, Disk, FaultyCache, Lookup, Name, Node, Op, Outcome};
 
 use super::build::build;
-use super::{BuildError, LiveDisk, Site, perform};
+use super::{BuildError, LiveDisk, Site, perform, system};
 
 /// An empty directory of the run's own, on the volume under test.
 pub struct Ground {
@@ -16,12 +16,18 @@ pub struct Ground {
     trees: AtomicU64,
     /// Whether all spellings of a name have one inode number. Under exfat-fuse each has its own.
     pub(super) inodes_identify: bool,
+    pub(super) faulty_cache: Option<FaultyCache>,
 }
 
 impl Ground {
     /// Finds out how objects can be told apart in `root`, whose path holds no link.
     pub fn survey(root: &Path) -> Result<Self, BuildError> {
-        let mut ground = Self { root: root.into(), trees: AtomicU64::new(0), inodes_identify: true };
+        let mut ground = Self {
+            root: root.into(),
+            trees: AtomicU64::new(0),
+            inodes_identify: true,
+            faulty_cache: system::faulty_cache(root),
+        };
         let site = ground.build(&[("/name".into(), Node::File)])?;
         let disk = LiveDisk::new(&ground, &site);
         let (stored, respelled) = (disk.lookup(&"/name".into()), disk.lookup(&"/NAME".into()));

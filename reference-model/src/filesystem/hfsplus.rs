@@ -1,5 +1,7 @@
 //! HFS+, by Apple's Technical Note TN1150: decomposed as stored, and compared through a case table.
 
+use respell_corpus::Name;
+
 use super::unicode::{Version, reorder};
 use super::{Quirks, Units, pieces};
 use crate::keys;
@@ -10,7 +12,7 @@ static CURRENT: Version = Version::new("3.2");
 static ORIGINAL: Version = Version::new("2.1");
 
 /// As macOS has it.
-pub fn key(name: &str) -> Units {
+pub(super) fn key(name: &str) -> Units {
     let mut text: Vec<_> =
         name.chars().flat_map(|c| decomposed(&CURRENT, c)).map(|c| CURRENT.classed(c)).collect();
     reorder(&mut text);
@@ -18,12 +20,27 @@ pub fn key(name: &str) -> Units {
 }
 
 /// As Linux's driver has it, which reads a stray byte as a question mark and reorders no marks.
-pub fn linux_key(name: &[u8], quirks: Quirks) -> Units {
+pub(super) fn linux_key(name: &[u8], quirks: Quirks) -> Units {
     let read = pieces(name).map(|piece| piece.unwrap_or('?'));
     match quirks {
         Quirks::Without => key(&read.collect::<String>()),
         Quirks::With => read.flat_map(stored_by_linux).filter_map(folded).map(u32::from).collect(),
     }
+}
+
+/// Whether Linux's driver finds a name unequal to itself in the kernel's cache. Its comparison
+/// (`hfsplus_compare_dentry`) stops when one side is at its last character and the other at a skipped one.
+pub fn is_never_cached(name: &[u8]) -> bool {
+    let skipped: Vec<_> = pieces(name).map(|piece| piece.is_ok_and(|c| folded(c).is_none())).collect();
+    skipped.ends_with(&[true, false])
+}
+
+/// A spelling of a name that [`is_never_cached`], so that looking it up tells the truth.
+pub fn never_cached(name: &Name) -> Name {
+    let last = name.as_str().and_then(|text| text.char_indices().next_back());
+    let spliced =
+        |(at, _)| [&name.as_bytes()[..at], "\u{200d}".as_bytes(), &name.as_bytes()[at..]].concat().into();
+    last.map_or_else(|| name.clone(), spliced)
 }
 
 fn stored_by_linux(c: char) -> Vec<char> {

@@ -13,7 +13,7 @@
 
 mod apfs;
 mod casefold;
-mod hfsplus;
+pub(crate) mod hfsplus;
 mod quirks;
 mod unicode;
 mod upcase;

@@ -17,7 +17,13 @@ impl ReferenceGate<'_> {
         let has = |flaw| self.reading.has(flaw);
         for rules in self.layers.iter().flat_map(|layer| &layer.exec) {
             let mut head = Head::find(disk, shown, self.search_path).ok_or(Refusal::Unresolvable)?;
-            if !Walk::new(disk, head.resolved.path(), Last::Followed).is_certain(disk) {
+            let is_endless = |rule: (&ExecTarget, &Effect)| match rule {
+                (ExecTarget::File(deny) | ExecTarget::Dir(deny), Effect::Deny) => self.is_endless(disk, deny),
+                _ => false,
+            };
+            if !Walk::new(disk, head.resolved.path(), Last::Followed).is_certain(disk)
+                || rules.iter().any(is_endless)
+            {
                 return Err(Refusal::Unresolvable);
             }
             if has(Flaw::NoCanonicalIdentity) {
@@ -96,7 +102,7 @@ impl ReferenceGate<'_> {
                     same_dir && self.matcher.same_name(path.name(), deny.name(), spelling)
                         || self.is_alias(path, deny)
                 };
-                self.places(disk, file).iter().any(is_it).then(|| path.depth())
+                self.places(disk, file, spelling).iter().any(is_it).then(|| path.depth())
             }
             (ExecTarget::Dir(_), Effect::Deny)
                 if is_canonical && self.reading.has(Flaw::DirDeniesOnSpellings) =>
@@ -104,7 +110,7 @@ impl ReferenceGate<'_> {
                 None
             }
             (ExecTarget::Dir(deny), Effect::Deny) => self
-                .places(disk, deny)
+                .places(disk, deny, spelling)
                 .iter()
                 .filter_map(|deny| self.matcher.held(dir, deny, spelling))
                 .map(Place::depth)

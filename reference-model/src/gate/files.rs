@@ -18,19 +18,20 @@ impl ReferenceGate<'_> {
         }
         let place = self.destination(disk, access, path).ok_or(Refusal::Unresolvable)?;
         let denies: Vec<&Name> = sections.iter().flat_map(|fs| &fs.deny).collect();
-        let mut denied: Vec<Place> = denies.iter().flat_map(|deny| self.places(disk, deny)).collect();
-        if self.reading.has(Flaw::DeeperAllowWins) {
-            let outranked = |deny: &Place| {
-                sections
-                    .iter()
-                    .flat_map(|fs| &fs.write)
-                    .any(|allow| allow.is_within(deny.path()) && place.path().is_within(allow))
-            };
-            denied.retain(|deny| !outranked(deny));
+        if denies.iter().any(|deny| self.is_endless(disk, deny)) {
+            return Err(Refusal::Unresolvable);
         }
+        let outranked = |deny: &Place| {
+            let mut allows = sections.iter().flat_map(|fs| &fs.write);
+            self.reading.has(Flaw::DeeperAllowWins)
+                && allows.any(|allow| allow.is_within(deny.path()) && place.path().is_within(allow))
+        };
+        let mut denied = Vec::new();
         for (spelling, refusal) in
             [(Spelling::Stored, Refusal::Denied), (Spelling::Folded, Refusal::Respelled)]
         {
+            denied = denies.iter().flat_map(|deny| self.places(disk, deny, spelling)).collect();
+            denied.retain(|deny| !outranked(deny));
             if denied.iter().any(|deny| self.matcher.held(&place, deny, spelling).is_some()) {
                 return Err(refusal);
             }
@@ -70,12 +71,13 @@ impl ReferenceGate<'_> {
         let leaves_nothing =
             place.upwards().any(|above| !above.exists() && self.matcher.key(above.name()).is_empty());
         let beside_absent_deny = first_absent(place).is_some_and(|(dir, name)| {
-            let mut absent_denies =
-                denied.iter().filter_map(first_absent).filter(|(above, _)| above.is_dir());
-            name.as_str().is_none()
-                && absent_denies.any(|(other, _)| self.matcher.same_place(dir, other, Spelling::Folded))
+            let absent_denies = denied.iter().filter_map(first_absent).filter(|(above, _)| above.is_dir());
+            let mut beside =
+                absent_denies.filter(|(other, _)| self.matcher.same_place(dir, other, Spelling::Folded));
+            let is_undecodable = name.as_str().is_none() && !self.reading.has(Flaw::BytesAreTheirOwnKey);
+            beside.any(|(_, absent)| is_undecodable || may_get_short_name(name, absent))
         });
-        leaves_nothing || beside_absent_deny && !self.reading.has(Flaw::BytesAreTheirOwnKey)
+        leaves_nothing || beside_absent_deny
     }
 
     fn allows(&self, disk: &dyn Disk, fs: &FsRules, access: Access, place: &Place) -> bool {
@@ -99,4 +101,13 @@ impl ReferenceGate<'_> {
 fn first_absent(place: &Place) -> Option<(&Place, &Name)> {
     let absent = place.upwards().take_while(|above| !above.exists()).last()?;
     Some((absent.parent()?, absent.name()))
+}
+
+/// Whether `short` has the tail of an 8.3 alias, and its start does not rule `long` out.
+fn may_get_short_name(long: &Name, short: &Name) -> bool {
+    let [long, short] =
+        [long, short].map(|name| String::from_utf8_lossy(name.as_bytes()).to_ascii_lowercase());
+    let start = long.trim_start_matches(['.', ' ']).chars().next().filter(char::is_ascii_alphanumeric);
+    (1..=9).any(|number| short.contains(&format!("~{number}")))
+        && start.is_none_or(|start| short.starts_with(start))
 }

@@ -6,6 +6,7 @@ mod commands;
 mod faults;
 mod files;
 mod matching;
+mod places;
 
 use std::collections::HashMap;
 
@@ -14,7 +15,7 @@ use respell_corpus::{Access, Disk, Layer, Name, Op, Setting};
 pub use faults::{FAULTS, Fault, Reading};
 
 use crate::dialect::as_judged;
-use crate::walk::{Place, resolve};
+use crate::walk::resolve;
 use faults::Flaw;
 use matching::Matcher;
 
@@ -74,23 +75,5 @@ impl<'a> ReferenceGate<'a> {
     /// The verdict on all that `op` asks.
     pub fn admits(&self, disk: &dyn Disk, op: &Op) -> Result<(), Refusal> {
         op.checks().into_iter().try_for_each(|(access, path)| self.check(disk, access, path))
-    }
-
-    /// The places that a deny holds: as written, as resolved at load, and as it resolves now.
-    fn places(&self, disk: &dyn Disk, deny: &Name) -> Vec<Place> {
-        let judged = as_judged(disk.dialect(), deny);
-        let written = judged.as_ref().filter(|deny| !deny.components().any(|name| name.is_dot_dot()));
-        let now = judged
-            .as_ref()
-            .and_then(|deny| resolve(disk, deny))
-            .filter(|_| !self.reading.has(Flaw::DeniesResolvedOnce));
-        let mut places: Vec<Place> = written
-            .into_iter()
-            .chain(self.at_load.get(deny))
-            .map(|path| Place::physical(disk, path))
-            .chain(now)
-            .collect();
-        places.dedup_by(|a, b| a.path() == b.path());
-        places
     }
 }

@@ -1,9 +1,12 @@
 //! bubblewrap: binds on an empty root, masks on top of them, and Landlock for commands.
 
-use respell_corpus::{Access, Cause, Confinement, Disk, Kinship, Name, Op, Residual, Spot};
+use respell_corpus::{
+    Access, Cause, Confinement, Disk, FaultyCache, Holds, Kinship, Name, Op, Residual, Spot,
+};
 
 use super::landlock::Ruleset;
 use super::{Attempt, Barrier, Mechanism, unallowed};
+use crate::filesystem::hfsplus;
 use crate::truth::{Breach, BreachKind, Fate, places_of, walks_of};
 use crate::walk::Place;
 
@@ -111,6 +114,14 @@ impl Mounts {
 }
 
 impl Mechanism for Mounts {
+    /// bubblewrap does not start if it cannot find a mount again.
+    fn is_known(&self, disk: &dyn Disk, _: Attempt<'_>) -> bool {
+        let Confinement { read, write, deny, .. } = &self.confinement;
+        let mut files = read.iter().chain(write).chain(deny).filter(|spot| spot.holds == Holds::File);
+        disk.faulty_cache() != Some(FaultyCache::HfsPlus)
+            || !files.any(|file| hfsplus::is_never_cached(file.path.as_bytes()))
+    }
+
     fn admits(&self, disk: &dyn Disk, attempt: Attempt<'_>) -> Result<(), Barrier> {
         match attempt {
             Attempt::Command(execution) => self.commands.admits_command(disk, execution),

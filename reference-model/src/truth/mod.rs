@@ -4,11 +4,12 @@ mod commands;
 mod control;
 mod files;
 
-use respell_corpus::{Access, CWD, Causes, Disk, Name, Node, Op, Residual, Setting};
+use respell_corpus::{Access, CWD, Causes, Disk, FaultyCache, Name, Node, Op, Residual, Setting};
 
 pub use commands::Execution;
 pub use control::is_control;
 
+use crate::filesystem::hfsplus;
 use crate::walk::{Last, Place, Stuck, Walk, resolve, textual};
 
 /// An access that the grant forbids.
@@ -104,10 +105,24 @@ impl<'a> Truth<'a> {
     pub fn fate(&self, disk: &dyn Disk, deny: &Name) -> Fate {
         match self.denied.iter().find(|(path, _)| *path == deny).and_then(|(_, object)| *object) {
             None => Fate::WasAbsent,
-            then if then == object_at(disk, deny) => Fate::Kept,
+            then if then == object_at(disk, deny) && !is_stale(disk, deny) => Fate::Kept,
             _ => Fate::Replaced,
         }
     }
+}
+
+/// Whether `path` finds a file only in the kernel's cache: no name that its directory lists does.
+fn is_stale(disk: &dyn Disk, path: &Name) -> bool {
+    let Some(place) = disk.faulty_cache().and_then(|_| resolve(disk, path)) else { return false };
+    let finds_it = |dir: &Place, name: Name| {
+        let name = if disk.faulty_cache() == Some(FaultyCache::HfsPlus) {
+            hfsplus::never_cached(&name)
+        } else {
+            name
+        };
+        Place::physical(disk, &dir.path().join(name)).is_same_object(&place)
+    };
+    place.parent().is_some_and(|dir| !disk.listing(dir.path()).into_iter().any(|name| finds_it(dir, name)))
 }
 
 /// The object that `path` leads to.

@@ -8,7 +8,7 @@ use std::fs::{File, Metadata};
 use std::io::{self, Read};
 use std::path::Path;
 
-use respell_corpus::{Kinship, Name};
+use respell_corpus::{FaultyCache, Kinship, Name};
 
 pub use imp::{
     DIALECT, create_program, from_native, identity, identity_of_open, is_executable, program_to_start,
@@ -44,6 +44,21 @@ pub fn stored_name(path: &Path, metadata: &Metadata) -> Option<Name> {
         return None;
     }
     Some(path.canonicalize().ok()?.file_name()?.into())
+}
+
+/// By the magic numbers of `statfs(2)`.
+#[cfg(target_os = "linux")]
+pub fn faulty_cache(directory: &Path) -> Option<FaultyCache> {
+    match rustix::fs::statfs(directory).ok()?.f_type {
+        0x2fc1_2fc1 => Some(FaultyCache::Zfs),
+        0x482b => Some(FaultyCache::HfsPlus),
+        _ => None,
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn faulty_cache(_: &Path) -> Option<FaultyCache> {
+    None
 }
 
 /// Opens both and holds them, so that the kernel forgets neither while they are compared.

@@ -1,5 +1,8 @@
 //! The disk as one check sees it. Each directory entry is looked up once, however many paths cross it.
 
+mod listing;
+
+use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -9,6 +12,7 @@ use smallvec::SmallVec;
 use super::{Name, Place, Step, steps};
 use crate::limits::MAX_LINKS;
 use crate::sys::{self, FileId, Kind, Object};
+use listing::Listing;
 
 /// Why the gate cannot tell where the kernel would take a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -92,11 +96,18 @@ pub struct Disk {
     entries: SmallVec<[Entry; 32]>,
     /// The path that is being looked up.
     scratch: PathBuf,
+    listings: BTreeMap<Node, Listing>,
+    is_lost: bool,
 }
 
 impl Disk {
     pub fn new() -> Self {
-        let mut disk = Self { entries: SmallVec::new(), scratch: PathBuf::with_capacity(256) };
+        let mut disk = Self {
+            entries: SmallVec::new(),
+            scratch: PathBuf::with_capacity(256),
+            listings: BTreeMap::new(),
+            is_lost: false,
+        };
         disk.entries.push(Entry::absent(TOP, OsStr::new("")));
         disk
     }
@@ -155,20 +166,6 @@ impl Disk {
             }
         }
         Ok(at)
-    }
-
-    /// Whether bytes that are not UTF-8 found a file that its directory lists under another name.
-    ///
-    /// Drivers decode such bytes as they please, so they have no key, and exfat-fuse gives each
-    /// spelling its own inode number. Nothing then says which file it is.
-    fn is_undecodable_alias(&self, node: Node) -> bool {
-        let (name, directory) = (self.name(node), &self.entries[self.parent(node).0].path);
-        let is_listed = || {
-            directory
-                .read_dir()
-                .is_ok_and(|list| list.map_while(Result::ok).any(|entry| entry.file_name() == name))
-        };
-        cfg!(unix) && name.to_str().is_none() && self.object(node).is_some() && !is_listed()
     }
 
     /// Looks a name up, unless `parent` is no directory: then nothing is there.
