@@ -57,7 +57,14 @@ impl Truth<'_> {
             let is_allowed = |name: &Place| {
                 layers().all(|rules| rules.iter().any(|rule| self.allows_file(disk, rule, name)))
             };
-            let file_allowed = is_allowed(file) || self.names_of(disk, file).iter().any(is_allowed);
+            // One layer may allow a link as a file, and another the directory that holds it.
+            let is_allowed_as = |link: Place| {
+                let either = |rule| [file, &link].iter().any(|name| self.allows_file(disk, rule, name));
+                layers().all(|rules| rules.iter().any(either))
+            };
+            let file_allowed = is_allowed(file)
+                || self.names_of(disk, file).iter().any(is_allowed)
+                || self.allowed_links(disk, file).any(is_allowed_as);
             Some(Breach::outside(
                 if file_allowed { BreachKind::UnallowedSpelling } else { BreachKind::Outside },
                 file,
@@ -75,6 +82,18 @@ impl Truth<'_> {
         breach.causes.add_if(execution.has_dot_dot, Cause::DotDot);
         breach.causes.add_if(!self.setting.changes.is_empty(), Cause::Changed);
         Some(breach)
+    }
+
+    /// The links to `file` that some layer allows by their own path or name.
+    fn allowed_links(&self, disk: &dyn Disk, file: &Place) -> impl Iterator<Item = Place> {
+        let heads = self.setting.exec_rules().filter_map(|rule| match rule {
+            (ExecTarget::File(shown) | ExecTarget::Name(shown), Effect::Allow) => {
+                Head::find(disk, shown, &self.setting.search_path)
+            }
+            _ => None,
+        });
+        let leading_there = heads.filter(|head| head.canonical.iter().any(|end| end.is_same_object(file)));
+        leading_there.map(|head| head.resolved)
     }
 
     /// Whether an allow leads to `file` or a directory above it, by whatever name.
