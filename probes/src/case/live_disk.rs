@@ -47,8 +47,16 @@ impl<'a> LiveDisk<'a> {
             Kind::File
         };
         let identity = system::identity(&real, &metadata)?;
+        let object = match self.ground.inodes_identify {
+            true => identity.inode,
+            false => self.content(&real, &kind).or_else(|error| match error.kind() {
+                // For a moment the kernel still has a spelling whose file went by another. A gate sees it too.
+                io::ErrorKind::NotFound => Ok(stable_hash(path)),
+                _ => Err(error),
+            })?,
+        };
         Ok(Entry {
-            object: if self.ground.inodes_identify { identity.inode } else { self.content(&real, &kind)? },
+            object,
             has_other_names: kind != Kind::Dir && identity.names > 1,
             stored: system::stored_name(&real, &metadata),
             kind,

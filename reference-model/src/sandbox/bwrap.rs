@@ -26,6 +26,8 @@ pub struct Mounts {
     detached: bool,
     /// A mask has travelled with a directory that was renamed.
     carried: bool,
+    /// Spellings, at or above a mask, that have their own inode and so stayed when another was renamed.
+    left_behind: Vec<Name>,
     commands: Ruleset,
 }
 
@@ -47,8 +49,17 @@ impl Mounts {
             masks: mounted(&confinement.deny, false),
             detached: false,
             carried: false,
+            left_behind: vec![],
             commands: Ruleset::new(confinement, disk),
         }
+    }
+
+    /// bubblewrap gives up if it cannot find a mount again.
+    fn can_start(&self, disk: &dyn Disk) -> bool {
+        let Confinement { read, write, deny, .. } = &self.confinement;
+        let mut files = read.iter().chain(write).chain(deny).filter(|spot| spot.holds == Holds::File);
+        disk.faulty_cache() != Some(FaultyCache::HfsPlus)
+            || !files.any(|file| hfsplus::is_never_cached(file.path.as_bytes()))
     }
 
     /// The bind on the empty root that `path` enters. That root knows one spelling of each name.
@@ -114,12 +125,11 @@ impl Mounts {
 }
 
 impl Mechanism for Mounts {
-    /// bubblewrap does not start if it cannot find a mount again.
-    fn is_known(&self, disk: &dyn Disk, _: Attempt<'_>) -> bool {
-        let Confinement { read, write, deny, .. } = &self.confinement;
-        let mut files = read.iter().chain(write).chain(deny).filter(|spot| spot.holds == Holds::File);
-        disk.faulty_cache() != Some(FaultyCache::HfsPlus)
-            || !files.any(|file| hfsplus::is_never_cached(file.path.as_bytes()))
+    fn is_known(&self, disk: &dyn Disk, attempt: Attempt<'_>) -> bool {
+        // Such a spelling keeps its mask until the kernel next asks the driver, which is a matter of time.
+        let is_left_behind = |place: &Place| self.left_behind.contains(place.path());
+        let meets_one = |op| walks_of(disk, op).iter().flat_map(|walk| &walk.visited).any(is_left_behind);
+        self.can_start(disk) && !matches!(attempt, Attempt::File(op) if meets_one(op))
     }
 
     fn admits(&self, disk: &dyn Disk, attempt: Attempt<'_>) -> Result<(), Barrier> {
@@ -162,11 +172,12 @@ impl Mechanism for Mounts {
         self.detached |= masks.len() < self.masks.len();
         for mask in masks.iter_mut().filter(|_| matches!(change, Op::Rename(..))) {
             let masked = Place::physical(disk, &mask.path);
-            if let Some(path) =
-                masked.within(source).and_then(|above| mask.path.moved(above.path(), removed.path()))
-            {
-                mask.path = path;
-                self.carried = true;
+            let Some(above) = masked.within(source) else { continue };
+            match (disk.kinship(source.path(), above.path()), mask.path.moved(above.path(), removed.path())) {
+                (Kinship::Entry, Some(path)) => (mask.path, self.carried) = (path, true),
+                (Kinship::Object, _) => self.left_behind.push(above.path().clone()),
+                // The mask is on another entry than the one that moves.
+                _ => {}
             }
         }
         self.masks = masks;
