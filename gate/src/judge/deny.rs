@@ -215,6 +215,20 @@ mod tests {
     }
 
     #[test]
+    fn other_volumes_are_not_listed() {
+        assert!(!super::DenyRule::load("/proc/absent".into(), &mut super::Disk::new()).may_be_stale);
+    }
+
+    #[test]
+    fn a_deny_may_have_forty_places() {
+        let with_places = |places: usize| {
+            let links: Vec<_> = (1..places).map(|n| ("\u{200d}".repeat(n) + "é", n.to_string())).collect();
+            verdict(true, Access::Read, "é", &Vec::from_iter(links.iter().map(|(link, to)| (&**link, &**to))))
+        };
+        assert_eq!([with_places(40), with_places(41)], [Ok(()), Err("unresolvable")]);
+    }
+
+    #[test]
     fn spellings_that_lead_on_for_ever_refuse_everything() {
         for access in [Access::Read, Access::Exec] {
             assert_eq!(verdict(true, access, "é", &[("e\u{301}", "é/deeper")]), Err("unresolvable"));
