@@ -4,7 +4,7 @@
 mod user;
 
 use respell_corpus::Evidence;
-use respell_platforms::{guest, live, sandbox, volume};
+use respell_platforms::{Skip, guest, live, sandbox, volume};
 use respell_reports::record::{self, HALF_WRITTEN, Record};
 use user::{ALLOW, User};
 
@@ -100,4 +100,15 @@ fn a_full_disk_is_named_and_is_no_finding_and_the_last_record_stays() {
     );
     let said = user.shell(&with_small("out", &script), 3);
     said.has("Clean: gate production").has("last\n.lock\nfiller\nrecord.json\n").has("No space left");
+}
+
+#[test]
+fn a_volume_that_runs_no_program_is_no_finding() {
+    let mount = "unshare --map-root-user --mount sh -c 'mount -t tmpfs -o noexec none mine";
+    let user = User::new();
+    let tried = user.shell(&format!("mkdir mine; {mount}' && echo mounted; true"), 0).0;
+    let allowed = tried.contains("mounted\n").then_some(()).ok_or(Skip::new(tried, "allow user namespaces"));
+    if live("unshare", allowed).is_some() {
+        user.shell(&format!("{mount} && respell run --dir mine {SMALL}'"), 0).has("Clean");
+    }
 }

@@ -41,7 +41,7 @@ impl<'a> LiveDisk<'a> {
             Kind::Dir
         } else if metadata.is_symlink() {
             Kind::Link(self.site.of_case(&real.read_link()?).ok_or(io::ErrorKind::InvalidData)?)
-        } else if system::is_executable(&metadata) {
+        } else if system::is_executable(&real, &metadata) {
             Kind::Executable
         } else {
             Kind::File

@@ -35,8 +35,9 @@ pub fn identity_of_open(file: &File) -> io::Result<Identity> {
     identity(Path::new(""), &file.metadata()?)
 }
 
-pub fn is_executable(metadata: &Metadata) -> bool {
-    metadata.mode() & 0o111 != 0
+/// The mode alone would miss a `noexec` mount.
+pub fn is_executable(path: &Path, metadata: &Metadata) -> bool {
+    metadata.mode() & 0o111 != 0 && rustix::fs::access(path, rustix::fs::Access::EXEC_OK).is_ok()
 }
 
 pub fn create_program(path: &Path, says: Says<'_>) -> io::Result<()> {

@@ -64,7 +64,7 @@ pub fn identity_of_open(file: &File) -> io::Result<Identity> {
 }
 
 /// No permission bit marks a program.
-pub fn is_executable(_: &Metadata) -> bool {
+pub fn is_executable(_path: &Path, _: &Metadata) -> bool {
     true
 }
 
