@@ -68,7 +68,8 @@ impl Output {
     /// Runs that share the directory write there one at a time.
     fn take_turn(&self) -> io::Result<File> {
         fs::create_dir_all(&self.dir)?;
-        let lock = File::create(self.dir.join(".lock"))?;
+        // The directory may have a `.lock` of the user's, which must not be emptied.
+        let lock = File::options().write(true).create(true).truncate(false).open(self.dir.join(".lock"))?;
         lock.lock().map(|()| lock)
     }
 
