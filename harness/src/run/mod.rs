@@ -79,7 +79,10 @@ pub(crate) fn run_on(subject: Subject, request: &Request, watcher: &dyn Watcher)
             Some(place) => job.run_live(place),
             None => recorded::predict(&job),
         };
-        record.inspect_err(|error| _ = job.failed.fetch_or(!error.is_lost_guest(), Ordering::Relaxed))
+        if record.as_ref().is_err_and(|error| !error.is_lost_guest()) {
+            job.abandon();
+        }
+        record
     });
     // Children die of the terminal's signal too, and their errors would only mislead.
     if interrupt::requested() {
@@ -108,7 +111,7 @@ impl Job<'_> {
             Where::Dir(first) => volume::run(self, place.id(), &|| Ok(first.beside()?)),
         }?;
         // A native volume stops where it is when the run is abandoned.
-        let is_whole = matches!(place, Where::Guest(_)) || !self.is_abandoned();
+        let is_whole = place.is_guest() || !self.is_abandoned();
         if is_whole && self.plan.live.len() > 1 {
             self.watcher.finish_volume(&Record::merged([record.clone(), self.plan.outline(self.subject)]));
         }

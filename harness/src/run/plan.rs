@@ -58,7 +58,7 @@ impl Where {
         }
     }
 
-    fn is_guest(&self) -> bool {
+    pub fn is_guest(&self) -> bool {
         matches!(self, Self::Guest(_))
     }
 }
