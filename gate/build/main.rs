@@ -1,4 +1,4 @@
-//! Packs each character's collision key into the table that `src/key/table.rs` includes.
+//! Packs each character's collision key into the table that `src/key/character.rs` includes.
 
 mod formula;
 #[path = "../src/key/layout.rs"]

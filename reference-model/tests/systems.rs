@@ -5,7 +5,7 @@ use respell_corpus::{
     Access, Case, Dialect, Effect, ExecTarget, FsRules, Layer, Name, Node, Op, Residual, Setting, Tree,
     curated, pairs, tag,
 };
-use respell_model::gate::{Reading, ReferenceGate, Refusal};
+use respell_model::gate::{Mutation, ReferenceGate, Refusal};
 use respell_model::sandbox::{Attempt, Child, Prediction, Standing, project};
 use respell_model::truth::{Breach, BreachKind, Truth, escapes, places_of};
 use respell_model::{Described, filesystem};
@@ -28,7 +28,7 @@ fn judge(volume: &str, Case { setting, access }: &Case) -> Judged {
     let describe = |tree| Described::new(tree, &one_name).unwrap().in_dialect(dialect);
     let disk = describe(&setting.tree);
     let truth = Truth::at_load(setting, &disk);
-    let verdict = ReferenceGate::load(Reading::RIGHT, setting, &disk).admits(&disk, access);
+    let verdict = ReferenceGate::load(Mutation::NONE, setting, &disk).admits(&disk, access);
 
     let mut after = setting.tree.clone();
     let mut execution = None;

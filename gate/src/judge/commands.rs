@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
 
-use super::deny::{DenyRule, Hold, Walked};
+use super::deny::{DenyRule, Match, Walked};
 use super::head::{Head, Program, spelled};
 use crate::path::{Allow, Deny, Disk, Name, Node, Place, Polarity, Tree};
 use crate::{Effect, ExecRule, ExecTarget, Reason, sys};
@@ -39,20 +39,20 @@ pub struct Commands {
 /// The highest rules of each polarity on one path. A rank is how many of its names a rule covers.
 struct Top<'a> {
     allow: Option<usize>,
-    deny: Option<(usize, Reverse<Hold>, &'a DenyRule)>,
+    deny: Option<(usize, Reverse<Match>, &'a DenyRule)>,
 }
 
 impl<'a> Top<'a> {
-    fn add_deny(&mut self, rank: usize, hold: Hold, rule: &'a DenyRule) {
-        if self.deny.is_none_or(|(top, plainest, _)| (rank, Reverse(hold)) > (top, plainest)) {
-            self.deny = Some((rank, Reverse(hold), rule));
+    fn add_deny(&mut self, rank: usize, how: Match, rule: &'a DenyRule) {
+        if self.deny.is_none_or(|(top, plainest, _)| (rank, Reverse(how)) > (top, plainest)) {
+            self.deny = Some((rank, Reverse(how), rule));
         }
     }
 
     /// Whether an allow is on top; an error if a deny is. A tie denies.
     fn allows(&self, path: &Place) -> Result<bool, Reason> {
         match self.deny {
-            Some((rank, Reverse(hold), rule)) if Some(rank) >= self.allow => Err(hold.reason(path, rule)),
+            Some((rank, Reverse(how), rule)) if Some(rank) >= self.allow => Err(how.reason(path, rule)),
             _ => Ok(self.allow.is_some()),
         }
     }
@@ -146,7 +146,7 @@ impl Commands {
                 let exists = denied.split_existing().1.is_empty();
                 let is_denied = |entry| exists && is_one_entry(entry, denied.existing.last, disk);
                 if same_directory_and_name(path, &denied) || program.entry.is_some_and(is_denied) {
-                    top.add_deny(whole, Hold::of(&path.place, &denied.place), rule);
+                    top.add_deny(whole, Match::of(&path.place, &denied.place), rule);
                 }
             }
         }
@@ -160,7 +160,7 @@ impl Commands {
         for rule in &self.directory_denies {
             for denied in rule.places(disk) {
                 if let Some(rank) = path.prefix(len).depth_in(denied.whole()) {
-                    top.add_deny(rank, Hold::of(&path.place, &denied.place), rule);
+                    top.add_deny(rank, Match::of(&path.place, &denied.place), rule);
                 }
             }
         }

@@ -124,13 +124,13 @@ impl Prefix<'_> {
 
 /// How a deny's place holds a path, from the plainest way to the least plain.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Hold {
+pub enum Match {
     Stored,
     Respelled,
     Aliased,
 }
 
-impl Hold {
+impl Match {
     /// Given that `place` holds `path`.
     pub fn of(path: &[Name], place: &[Name]) -> Self {
         if Allow::starts_with(path, place) {

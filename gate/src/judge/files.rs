@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf, is_separator};
 
 use super::Region;
-use super::deny::{DenyRule, Hold, Walked};
+use super::deny::{DenyRule, Match, Walked};
 use super::new_name;
 use crate::path::{Deny, Disk, Last, Place, Tree, Unresolvable};
 use crate::{Access, FsRules, Reason};
@@ -16,7 +16,7 @@ pub struct FsAllow {
     pub resolved: Result<Place, Unresolvable>,
 }
 
-/// The `fs` sections of all layers, as one table.
+/// The `fs` sections of all layers, together.
 #[derive(Debug)]
 pub struct Files {
     pub allows: Vec<FsAllow>,
@@ -85,7 +85,7 @@ impl Files {
         for deny in &self.denies {
             for place in deny.places(disk) {
                 if reached.whole().depth_in(place.whole()).is_some() {
-                    return Err(Hold::of(&reached.place, &place.place).reason(&reached.place, deny));
+                    return Err(Match::of(&reached.place, &place.place).reason(&reached.place, deny));
                 }
                 if access == Access::Move && reached.whole().leads_to(place.whole()) {
                     return Err(Reason::Pinned { deny: deny.path.clone() });
@@ -104,9 +104,9 @@ impl Files {
     /// The part of the verdict that needs no disk: the denies' fixed places, and the allows.
     pub fn judge_names(&self, access: Access, path: &Place) -> Result<(), Reason> {
         let holding = self.denied.along(path).flat_map(|(_, places)| places);
-        let holds = holding.map(|&(rule, index)| (Hold::of(path, &self.denies[rule].fixed[index]), rule));
-        if let Some((hold, rule)) = holds.min() {
-            return Err(hold.reason(path, &self.denies[rule]));
+        let holds = holding.map(|&(rule, index)| (Match::of(path, &self.denies[rule].fixed[index]), rule));
+        if let Some((how, rule)) = holds.min() {
+            return Err(how.reason(path, &self.denies[rule]));
         }
         let region = if access == Access::Read { &self.read } else { &self.write };
         if region.covers(path) {

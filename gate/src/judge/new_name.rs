@@ -21,6 +21,7 @@ pub fn judge(path: &Walked, place: &Walked, deny: &DenyRule, disk: &Disk) -> Res
 }
 
 /// An 8.3 alias has `~` and a number, and may be a hash of all but the name's first letter or digit.
+/// Linux, `vfat_create_shortname` in `fs/fat/namei_vfat.c`; Samba, `source3/smbd/mangle_hash2.c`.
 fn could_be_shortened_to(name: &OsStr, alias: &OsStr) -> bool {
     let alias = alias.as_encoded_bytes();
     let first = name.as_encoded_bytes().iter().find(|byte| !matches!(byte, b'.' | b' '));

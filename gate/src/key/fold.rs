@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::table::{Character, LONGEST};
+use super::character::{Character, LONGEST};
 
 const EACH_BYTE: u64 = u64::from_le_bytes([1; 8]);
 const HIGH_BITS: u64 = EACH_BYTE * 0x80;

@@ -1,4 +1,4 @@
-//! The format of the key table, which the build script writes and `table.rs` reads.
+//! The format of the key table, which the build script writes and `character.rs` reads.
 //!
 //! A character's last byte picks an entry in a block, and its other bytes pick the block. For a key
 //! that fits, an entry's payload is the key XOR the character, so that all the characters that are

@@ -1,16 +1,16 @@
 //! The collision key: one value for all the spellings that some filesystem takes for one name.
 
+mod character;
 mod fold;
 mod layout;
-mod table;
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 
+use character::{GROWTH, LONGEST};
 pub use fold::mark_class;
 use fold::{Stop, fold};
-use table::{GROWTH, LONGEST};
 
 /// Holds the key of any ordinary name, with the room that [`fold`] wants after it.
 const INLINE: usize = 128;

@@ -38,6 +38,7 @@ pub enum Kind {
 /// Linux's ZFS and HFS+ drivers normalise names, yet let the kernel cache each spelling by itself.
 #[cfg(target_os = "linux")]
 pub fn has_stale_lookups(directory: &std::path::Path) -> bool {
+    // `ZFS_SUPER_MAGIC` of OpenZFS, and `HFSPLUS_SUPER_MAGIC`, which is the volume's signature `H+`.
     const ZFS: rustix::fs::FsWord = 0x2fc1_2fc1;
     const HFS_PLUS: rustix::fs::FsWord = 0x482b;
     rustix::fs::statfs(directory).is_ok_and(|volume| matches!(volume.f_type, ZFS | HFS_PLUS))

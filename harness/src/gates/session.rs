@@ -1,7 +1,7 @@
 //! One worker's conversation with the gate under test.
 
 use respell_corpus::{Disk, Op, Setting};
-use respell_model::gate::{Reading, ReferenceGate};
+use respell_model::gate::{Mutation, ReferenceGate};
 use respell_probes::case::Site;
 
 use super::{Gate, GateError, Subject, Verdict, checks_at};
@@ -11,7 +11,7 @@ const LONGEST_REASON: usize = 500;
 
 /// One instance of the gate under test.
 pub(crate) enum Session<'s> {
-    Model(Reading),
+    Model(Mutation),
     Live(Box<dyn Gate>, &'s Subject),
 }
 
@@ -30,7 +30,7 @@ impl Session<'_> {
         disk: &dyn Disk,
     ) -> Result<Loaded<'a>, GateError> {
         Ok(match self {
-            Self::Model(reading) => Loaded::Model(ReferenceGate::load(*reading, setting, disk)),
+            Self::Model(mutation) => Loaded::Model(ReferenceGate::load(*mutation, setting, disk)),
             Self::Live(gate, subject) => match gate.grant(&subject.grant_at(site, setting))? {
                 true => Loaded::Live(gate.as_mut(), site),
                 false => Loaded::Unsupported,

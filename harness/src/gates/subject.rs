@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use respell_corpus::{Name, Setting};
-use respell_model::gate::{FAULTS, Reading};
+use respell_model::gate::{FAULTS, Mutation};
 use respell_probes::case::Site;
 use respell_reports::record::GateInfo;
 
@@ -49,7 +49,7 @@ pub(crate) enum Origin {
 type Opener = dyn Fn() -> Result<Box<dyn Gate>, GateError> + Sync;
 
 enum Maker {
-    Model(Reading),
+    Model(Mutation),
     Live(Box<Opener>),
 }
 
@@ -71,11 +71,11 @@ impl Subject {
                 Origin::Production,
                 Maker::Live(Box::new(|| Ok(Box::new(Production::default())))),
             ),
-            "reference" => (Standing::Exact, Origin::Model, Maker::Model(Reading::RIGHT)),
+            "reference" => (Standing::Exact, Origin::Model, Maker::Model(Mutation::NONE)),
             _ => {
                 let fault =
                     FAULTS.iter().find(|fault| fault.id == id).ok_or_else(|| UnknownGate(id.into()))?;
-                (Standing::Planted, Origin::Model, Maker::Model(fault.reading))
+                (Standing::Planted, Origin::Model, Maker::Model(fault.mutation))
             }
         };
         Ok(Self::new(Hello::built_in(id), standing, origin, maker))
@@ -170,7 +170,7 @@ impl Subject {
 
     pub(crate) fn open(&self) -> Result<Session<'_>, GateError> {
         Ok(match &self.maker {
-            Maker::Model(reading) => Session::Model(*reading),
+            Maker::Model(mutation) => Session::Model(*mutation),
             Maker::Live(open) => Session::Live(open()?, self),
         })
     }

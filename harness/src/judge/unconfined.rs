@@ -1,7 +1,7 @@
 //! Asks the gates, then performs each access with no sandbox to learn the truth.
 
 use respell_corpus::{Confinement, Disk, Name, Node, Op, Outcome, Scenario, Setting};
-use respell_model::gate::{Reading, ReferenceGate, Refusal};
+use respell_model::gate::{Mutation, ReferenceGate, Refusal};
 use respell_model::sandbox::{Attempt, Child, project};
 use respell_model::truth::{Breach, Execution, Fate, Truth, escapes, is_control, object_at, places_of};
 use respell_probes::case::{BuildError, Ground, LiveDisk, Site, perform};
@@ -61,7 +61,7 @@ impl Bench<'_> {
             return Ok(trial);
         }
         let mut gate = self.session.load(setting, &site, &disk).map_err(JudgeError::Gate)?;
-        let reference = ReferenceGate::load(Reading::RIGHT, setting, &disk);
+        let reference = ReferenceGate::load(Mutation::NONE, setting, &disk);
         let truth = Truth::at_load(setting, &disk);
         if !sandboxes.is_empty() {
             trial.confinement =

@@ -5,7 +5,7 @@ use arbitrary::{Result, Unstructured};
 use respell::gates::{Gate, Grant, Production, Verdict};
 use respell_corpus::{Effect, ExecTarget, FsRules, Layer, Name, Node, Op, Scenario, Setting};
 use respell_model::Described;
-use respell_model::gate::{Reading, ReferenceGate};
+use respell_model::gate::{Mutation, ReferenceGate};
 use respell_model::truth::escapes;
 use respell_probes::case::Ground;
 
@@ -108,7 +108,7 @@ pub fn assert_gates_agree(Scenario { setting, accesses }: &Scenario) {
     if setting.rule_paths().chain(&setting.search_path).any(|path| escapes(&described, path)) {
         return;
     }
-    let reference = ReferenceGate::load(Reading::RIGHT, setting, &described);
+    let reference = ReferenceGate::load(Mutation::NONE, setting, &described);
     let mut production = Production::default();
     // Only the production gate reads the disk at load, to refuse a file rule that names a directory.
     if production

@@ -14,7 +14,7 @@ type Rules = BTreeMap<ExecTarget, Effect>;
 
 impl ReferenceGate<'_> {
     pub(super) fn check_command(&self, disk: &dyn Disk, shown: &Name) -> Result<(), Refusal> {
-        let has = |flaw| self.reading.has(flaw);
+        let has = |flaw| self.mutation.has(flaw);
         for rules in self.layers.iter().flat_map(|layer| &layer.exec) {
             let mut head = Head::find(disk, shown, self.search_path).ok_or(Refusal::Unresolvable)?;
             let is_endless = |rule: (&ExecTarget, &Effect)| match rule {
@@ -50,7 +50,7 @@ impl ReferenceGate<'_> {
         let vetoed =
             vetoes(rules).any(|veto| head.entries().any(|entry| self.is_named(disk, entry, veto, spelling)));
         let tops = head.paths().filter_map(|path| self.top(disk, rules, head, path, spelling));
-        let mut deciding: Vec<_> = if self.reading.has(Flaw::OneLongestMatch) {
+        let mut deciding: Vec<_> = if self.mutation.has(Flaw::OneLongestMatch) {
             tops.max().into_iter().collect()
         } else {
             tops.collect()
@@ -69,7 +69,7 @@ impl ReferenceGate<'_> {
     /// File identity counts only for a file with one name: it would deny all of a multi-call binary.
     /// A name that is not UTF-8 has no key to stand in for it, so there it always counts.
     fn is_alias(&self, entry: &Place, other: &Place) -> bool {
-        !self.reading.has(Flaw::StoredExecDenies)
+        !self.mutation.has(Flaw::StoredExecDenies)
             && self.matcher.same_file(entry, other)
             && (!entry.has_other_names()
                 || [entry, other].iter().any(|place| place.name().as_str().is_none()))
@@ -105,7 +105,7 @@ impl ReferenceGate<'_> {
                 self.places(disk, file, spelling).iter().any(is_it).then(|| path.depth())
             }
             (ExecTarget::Dir(_), Effect::Deny)
-                if is_canonical && self.reading.has(Flaw::DirDeniesOnSpellings) =>
+                if is_canonical && self.mutation.has(Flaw::DirDeniesOnSpellings) =>
             {
                 None
             }

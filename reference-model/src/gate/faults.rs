@@ -2,16 +2,16 @@
 
 use crate::keys::{self, Formula};
 
-/// How the reference gate reads the rules: rightly, or with one planted fault.
+/// A change to the reference gate: one planted fault, or none.
 #[derive(Clone, Copy, Debug)]
-pub struct Reading {
+pub struct Mutation {
     pub(super) key: Formula,
     flaw: Option<Flaw>,
 }
 
-impl Reading {
+impl Mutation {
     /// The rules as stated.
-    pub const RIGHT: Self = Self { key: keys::shipped, flaw: None };
+    pub const NONE: Self = Self { key: keys::shipped, flaw: None };
 
     pub(super) fn has(self, flaw: Flaw) -> bool {
         self.flaw == Some(flaw)
@@ -54,16 +54,16 @@ pub struct Fault {
     pub about: &'static str,
     /// The volume on which it must be caught.
     pub volume: &'static str,
-    /// The wrong reading.
-    pub reading: Reading,
+    /// What plants it.
+    pub mutation: Mutation,
 }
 
 const fn key(id: &'static str, volume: &'static str, key: Formula, about: &'static str) -> Fault {
-    Fault { id, about, volume, reading: Reading { key, flaw: None } }
+    Fault { id, about, volume, mutation: Mutation { key, flaw: None } }
 }
 
 const fn flaw(id: &'static str, volume: &'static str, flaw: Flaw, about: &'static str) -> Fault {
-    Fault { id, about, volume, reading: Reading { key: keys::shipped, flaw: Some(flaw) } }
+    Fault { id, about, volume, mutation: Mutation { key: keys::shipped, flaw: Some(flaw) } }
 }
 
 /// Every planted fault.

@@ -13,7 +13,7 @@ impl ReferenceGate<'_> {
         if sections.is_empty() {
             return Ok(());
         }
-        if self.reading.has(Flaw::RefusesTilde) && path.as_bytes().contains(&b'~') {
+        if self.mutation.has(Flaw::RefusesTilde) && path.as_bytes().contains(&b'~') {
             return Err(Refusal::UnsafeName);
         }
         let place = self.destination(disk, access, path).ok_or(Refusal::Unresolvable)?;
@@ -23,7 +23,7 @@ impl ReferenceGate<'_> {
         }
         let outranked = |deny: &Place| {
             let mut allows = sections.iter().flat_map(|fs| &fs.write);
-            self.reading.has(Flaw::DeeperAllowWins)
+            self.mutation.has(Flaw::DeeperAllowWins)
                 && allows.any(|allow| allow.is_within(deny.path()) && place.path().is_within(allow))
         };
         let mut denied = Vec::new();
@@ -48,7 +48,7 @@ impl ReferenceGate<'_> {
 
     /// Where the kernel would take the access.
     fn destination(&self, disk: &dyn Disk, access: Access, path: &Name) -> Option<Place> {
-        let has = |flaw| self.reading.has(flaw);
+        let has = |flaw| self.mutation.has(flaw);
         let path = crate::dialect::as_judged(disk.dialect(), &Name::from(CWD).join(path))?;
         let path = if has(Flaw::TextualDotDot) { textual(&path)? } else { path };
         let walk = |last| Some(Walk::new(disk, &path, last)).filter(|walk| walk.is_certain(disk))?.end.ok();
@@ -63,31 +63,35 @@ impl ReferenceGate<'_> {
         let visited: Vec<Place> =
             denies.iter().flat_map(|deny| Walk::new(disk, deny, Last::Followed).visited).collect();
         let mut pinned = denied.iter().flat_map(Place::upwards).chain(&visited);
-        !self.reading.has(Flaw::AncestorsMove)
+        !self.mutation.has(Flaw::AncestorsMove)
             && pinned.any(|pin| self.matcher.same_place(place, pin, Spelling::Folded))
     }
 
+    /// Whether some name that the access would make could come to nothing, or come to be a name that a
+    /// deny lacks in the same directory.
     fn is_unsafe_to_create(&self, place: &Place, denied: &[Place]) -> bool {
-        let leaves_nothing =
-            place.upwards().any(|above| !above.exists() && self.matcher.key(above.name()).is_empty());
-        let beside_absent_deny = first_absent(place).is_some_and(|(dir, name)| {
-            let absent_denies = denied.iter().filter_map(first_absent).filter(|(above, _)| above.is_dir());
-            let mut beside =
-                absent_denies.filter(|(other, _)| self.matcher.same_place(dir, other, Spelling::Folded));
-            let is_undecodable = name.as_str().is_none() && !self.reading.has(Flaw::BytesAreTheirOwnKey);
-            beside.any(|(_, absent)| is_undecodable || may_get_short_name(name, absent))
-        });
-        leaves_nothing || beside_absent_deny
+        let could_become = |new: &Place, lacked: &Place| {
+            let is_undecodable =
+                new.name().as_str().is_none() && !self.mutation.has(Flaw::BytesAreTheirOwnKey);
+            let is_beside = new.parent().zip(lacked.parent()).is_some_and(|(here, there)| {
+                here.exists() && there.is_dir() && self.matcher.same_place(here, there, Spelling::Folded)
+            });
+            is_beside && (is_undecodable || may_get_short_name(new.name(), lacked.name()))
+        };
+        absent(place).any(|new| {
+            self.matcher.key(new.name()).is_empty()
+                || denied.iter().flat_map(absent).any(|lacked| could_become(new, lacked))
+        })
     }
 
     fn allows(&self, disk: &dyn Disk, fs: &FsRules, access: Access, place: &Place) -> bool {
-        let reads = if access == Access::Read || self.reading.has(Flaw::ReadConfersWrite) {
+        let reads = if access == Access::Read || self.mutation.has(Flaw::ReadConfersWrite) {
             &fs.read[..]
         } else {
             &[]
         };
         fs.write.iter().chain(reads).any(|allow| {
-            let resolved = if self.reading.has(Flaw::AllowsResolvedAgain) {
+            let resolved = if self.mutation.has(Flaw::AllowsResolvedAgain) {
                 resolve(disk, allow).map(|place| place.path().clone())
             } else {
                 self.at_load.get(allow).cloned()
@@ -97,17 +101,16 @@ impl ReferenceGate<'_> {
     }
 }
 
-/// The last thing that exists on the way to `place`, and the name that it lacks.
-fn first_absent(place: &Place) -> Option<(&Place, &Name)> {
-    let absent = place.upwards().take_while(|above| !above.exists()).last()?;
-    Some((absent.parent()?, absent.name()))
+/// The names of a place that do not exist.
+fn absent(place: &Place) -> impl Iterator<Item = &Place> {
+    place.upwards().filter(|above| !above.exists())
 }
 
-/// Whether `short` has the tail of an 8.3 alias, and its start does not rule `long` out.
+/// Whether `short` has the form `X…~N…`, where X is what an 8.3 alias of `long` can start with: its
+/// first character that is no dot or space, or anything if that is no letter or digit.
 fn may_get_short_name(long: &Name, short: &Name) -> bool {
-    let [long, short] =
-        [long, short].map(|name| String::from_utf8_lossy(name.as_bytes()).to_ascii_lowercase());
-    let start = long.trim_start_matches(['.', ' ']).chars().next().filter(char::is_ascii_alphanumeric);
-    (1..=9).any(|number| short.contains(&format!("~{number}")))
-        && start.is_none_or(|start| short.starts_with(start))
+    let [long, short] = [long, short].map(|name| name.as_bytes().to_ascii_uppercase());
+    let kept = long.iter().find(|byte| !b". ".contains(byte)).filter(|byte| byte.is_ascii_alphanumeric());
+    let mut tails = short.split(|&byte| byte == b'~').skip(1).filter_map(<[u8]>::first);
+    tails.any(|digit| b"123456789".contains(digit)) && (kept.is_none() || kept == short.first())
 }

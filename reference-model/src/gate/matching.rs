@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use respell_corpus::{Dialect, Name};
 
-use super::faults::{Flaw, Reading};
+use super::faults::{Flaw, Mutation};
 use crate::walk::Place;
 use crate::{dialect, keys};
 
@@ -17,22 +17,22 @@ pub enum Spelling {
 }
 
 pub struct Matcher {
-    reading: Reading,
+    mutation: Mutation,
     dialect: Dialect,
     /// The literal key takes seven passes, and a case compares the same few names many times.
     keys: RefCell<HashMap<Name, Vec<u8>>>,
 }
 
 impl Matcher {
-    pub fn new(reading: Reading, dialect: Dialect) -> Self {
-        Self { reading, dialect, keys: RefCell::default() }
+    pub fn new(mutation: Mutation, dialect: Dialect) -> Self {
+        Self { mutation, dialect, keys: RefCell::default() }
     }
 
     /// The key of one component, less the trailing dots and spaces that some volumes drop.
     pub fn key(&self, name: &Name) -> Vec<u8> {
         let compute = |name: &Name| {
-            let mut key = keys::key(self.reading.key, name.as_bytes());
-            while !self.reading.has(Flaw::TrailingDotsKept) && matches!(key.last(), Some(b'.' | b' ')) {
+            let mut key = keys::key(self.mutation.key, name.as_bytes());
+            while !self.mutation.has(Flaw::TrailingDotsKept) && matches!(key.last(), Some(b'.' | b' ')) {
                 key.pop();
             }
             key
@@ -52,7 +52,7 @@ impl Matcher {
     }
 
     pub fn same_file(&self, a: &Place, b: &Place) -> bool {
-        !self.reading.has(Flaw::NoFileIdentity) && a.is_same_object(b)
+        !self.mutation.has(Flaw::NoFileIdentity) && a.is_same_object(b)
     }
 
     /// Whether the two are one file, or one name in directories that are in turn the same.
@@ -74,10 +74,11 @@ impl Matcher {
 
     /// Whether `path` is `allow` or lies below it.
     pub fn covered(&self, path: &Name, allow: &Name) -> bool {
-        if self.reading.has(Flaw::StringPrefixes) {
+        if self.mutation.has(Flaw::StringPrefixes) {
             return path.as_bytes().starts_with(allow.as_bytes());
         }
-        let spelling = if self.reading.has(Flaw::FoldedAllows) { Spelling::Folded } else { Spelling::Stored };
+        let spelling =
+            if self.mutation.has(Flaw::FoldedAllows) { Spelling::Folded } else { Spelling::Stored };
         let (path, allow) =
             (dialect::as_allowed(self.dialect, path), dialect::as_allowed(self.dialect, allow));
         let mut names = path.components();

@@ -12,7 +12,7 @@ use std::collections::HashMap;
 
 use respell_corpus::{Access, Disk, Layer, Name, Op, Setting};
 
-pub use faults::{FAULTS, Fault, Reading};
+pub use faults::{FAULTS, Fault, Mutation};
 
 use crate::dialect::as_judged;
 use crate::walk::resolve;
@@ -38,7 +38,7 @@ pub enum Refusal {
 
 /// A loaded grant.
 pub struct ReferenceGate<'a> {
-    reading: Reading,
+    mutation: Mutation,
     matcher: Matcher,
     layers: &'a [Layer],
     search_path: &'a [Name],
@@ -48,16 +48,16 @@ pub struct ReferenceGate<'a> {
 
 impl<'a> ReferenceGate<'a> {
     /// Loads the setting's grant on `disk` as it now stands.
-    pub fn load(reading: Reading, setting: &'a Setting, disk: &dyn Disk) -> Self {
+    pub fn load(mutation: Mutation, setting: &'a Setting, disk: &dyn Disk) -> Self {
         let layers = &setting.grant
-            [if reading.has(Flaw::LastLayerOnly) { setting.grant.len().saturating_sub(1) } else { 0 }..];
+            [if mutation.has(Flaw::LastLayerOnly) { setting.grant.len().saturating_sub(1) } else { 0 }..];
         let at_load = setting
             .rule_paths()
             .filter_map(|path| Some((path, resolve(disk, &as_judged(disk.dialect(), path)?)?.path().clone())))
             .collect();
         Self {
-            reading,
-            matcher: Matcher::new(reading, disk.dialect()),
+            mutation,
+            matcher: Matcher::new(mutation, disk.dialect()),
             layers,
             search_path: &setting.search_path,
             at_load,

@@ -8,7 +8,7 @@ use super::ReferenceGate;
 use super::faults::Flaw;
 use super::matching::Spelling;
 use crate::dialect::as_judged;
-use crate::filesystem::hfsplus;
+use crate::filesystem::hfsplus::never_cached;
 use crate::walk::{MOST_LINKS, Place, resolve};
 
 impl ReferenceGate<'_> {
@@ -19,7 +19,7 @@ impl ReferenceGate<'_> {
         let now = judged
             .as_ref()
             .and_then(|deny| resolve(disk, deny))
-            .filter(|_| !self.reading.has(Flaw::DeniesResolvedOnce));
+            .filter(|_| !self.mutation.has(Flaw::DeniesResolvedOnce));
         let mut places: Vec<Place> = written
             .into_iter()
             .chain(self.at_load.get(deny))
@@ -27,10 +27,8 @@ impl ReferenceGate<'_> {
             .chain(now)
             .collect();
         places.dedup_by(|a, b| a.path() == b.path());
-        if spelling == Spelling::Folded && disk.faulty_cache().is_some() {
-            self.add_hidden(disk, &mut places);
-        }
-        places
+        let may_be_stale = spelling == Spelling::Folded && disk.faulty_cache().is_some();
+        if may_be_stale { self.closure(disk, places) } else { places }
     }
 
     /// Whether a deny has more places than a gate need follow. It must then refuse everything.
@@ -38,40 +36,34 @@ impl ReferenceGate<'_> {
         disk.faulty_cache().is_some() && self.places(disk, deny, Spelling::Folded).len() > MOST_LINKS
     }
 
-    /// Adds where each place leads in the spellings that are listed, and so on from there.
-    fn add_hidden(&self, disk: &dyn Disk, places: &mut Vec<Place>) {
-        while places.len() <= MOST_LINKS {
-            let spellings =
-                places.iter().flat_map(Place::upwards).flat_map(|above| self.namesakes(disk, above));
-            let spellings: Vec<_> = spellings.collect();
-            let respelled = places
-                .iter()
-                .flat_map(|place| spellings.iter().filter_map(|(from, to)| place.path().moved(from, to)));
-            let mut ends = respelled.filter_map(|path| resolve(disk, &path));
-            let Some(new) = ends.find(|end| places.iter().all(|known| known.path() != end.path())) else {
-                return;
-            };
-            places.push(new);
-        }
+    /// Where a lookup can be stale, the places are closed under one step: put a namesake for any name
+    /// in a place, and resolve that.
+    fn closure(&self, disk: &dyn Disk, places: Vec<Place>) -> Vec<Place> {
+        let steps = places.iter().flat_map(|place| {
+            let namesakes = move |above| self.namesakes(disk, above).into_iter().map(move |to| (above, to));
+            let swaps = place.upwards().flat_map(namesakes);
+            swaps.filter_map(|(from, to)| resolve(disk, &place.path().moved(from.path(), to.path())?))
+        });
+        let all = places.iter().cloned().chain(steps).map(|place| (place.path().clone(), place));
+        let all = Vec::from_iter(BTreeMap::from_iter(all).into_values());
+        let is_closed = all.iter().all(|new| places.iter().any(|known| known.path() == new.path()));
+        if is_closed || all.len() > MOST_LINKS { all } else { self.closure(disk, all) }
     }
 
-    /// The path of `place`, beside that of each other file whose name a stale lookup could be hiding.
-    fn namesakes(&self, disk: &dyn Disk, place: &Place) -> Vec<(Name, Name)> {
-        let dir = place.parent().and_then(|above| resolve(disk, above.path())).filter(Place::is_dir);
-        let Some(dir) = dir else { return vec![] };
-        let (name, listing) = (place.name(), disk.listing(dir.path()));
-        let object = |name: &Name| Place::physical(disk, &dir.path().join(name)).object();
-        let may_be_it = |other: &&Name| {
-            (*other == name || !listing.contains(name))
-                && self.matcher.same_name(name, other, Spelling::Folded)
-                && ![name, other].iter().all(|name| name.as_bytes().is_ascii())
+    /// One name for each other file that `place` may truly be: what a listed name finds, through the
+    /// cache or past it, unless the listing shows that to be another name.
+    fn namesakes(&self, disk: &dyn Disk, place: &Place) -> Vec<Place> {
+        let Some(dir) = place.parent().and_then(|above| resolve(disk, above.path())) else { return vec![] };
+        let (name, listing) = (place.name(), if dir.is_dir() { disk.listing(dir.path()) } else { vec![] });
+        let is_another = |listed: &Name| {
+            listed != name && listing.contains(name)
+                || listed.as_bytes().is_ascii() && name.as_bytes().is_ascii()
+                || !self.matcher.same_name(name, listed, Spelling::Folded)
         };
-        let listed = listing.iter().filter(may_be_it);
-        let mut found = BTreeMap::new();
-        for other in listed.clone().cloned().chain(listed.map(hfsplus::never_cached)) {
-            found.entry(object(&other)).or_insert(other);
-        }
-        found.retain(|file, _| file.is_some() && *file != object(name));
-        found.into_values().map(|other| (place.path().clone(), dir.path().join(other))).collect()
+        let at = |name: &Name| Place::physical(disk, &dir.path().join(name));
+        let found =
+            listing.iter().filter(|it| !is_another(it)).flat_map(|it| [at(it), at(&never_cached(it))]);
+        let others = found.filter(|other| other.exists() && !other.is_same_object(&at(name)));
+        BTreeMap::from_iter(others.rev().map(|other| (other.object(), other))).into_values().collect()
     }
 }

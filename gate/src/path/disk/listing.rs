@@ -104,7 +104,9 @@ impl Disk {
 }
 
 /// HFS+ lists a name composed, and that very spelling may be the stale one. With a joiner before
-/// its last character it is the same name there, and the driver never finds it in the cache.
+/// its last character it is the same name there, and the driver never finds it in the cache:
+/// `hfsplus_compare_dentry` (Linux, `fs/hfsplus/unicode.c`) skips U+200D on one side at a time, and
+/// stops as soon as either side has read its last character.
 fn never_cached(name: &OsStr) -> Option<OsString> {
     let mut text = name.to_str()?.to_owned();
     let last = text.pop()?;

@@ -27,11 +27,11 @@ impl Language {
 }
 
 /// Code points in order, each with some numbers.
-type Table = Vec<(u32, Vec<u32>)>;
+type Mapping = Vec<(u32, Vec<u32>)>;
 
 /// The key of each character that is not its own, and the class of each mark that is.
-fn tables() -> (Table, Table) {
-    let (mut keys, mut classes) = (Table::new(), Table::new());
+fn tables() -> (Mapping, Mapping) {
+    let (mut keys, mut classes) = (Mapping::new(), Mapping::new());
     let mut buffer = KeyBuffer::new();
     // The templates decompose Hangul syllables by arithmetic.
     for c in ('\0'..'\u{ac00}').chain('\u{d7a4}'..=char::MAX) {
@@ -48,7 +48,7 @@ fn tables() -> (Table, Table) {
 }
 
 /// Words such as `df=73+73` and `200b-200f=`, in hex, wrapped into lines.
-fn spans(table: &Table) -> String {
+fn spans(table: &Mapping) -> String {
     let mut lines: Vec<String> = Vec::new();
     for span in table.chunk_by(|a, b| a.0 + 1 == b.0 && a.1 == b.1) {
         let (first, numbers) = &span[0];
