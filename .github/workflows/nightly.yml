@@ -134,7 +134,7 @@ jobs:
       - run: .ci/nightly merge site shards/*
       - if: ${{ !cancelled() && hashFiles('site/summary.md') != '' }}
         run: cat site/summary.md >>"$GITHUB_STEP_SUMMARY"
-      - name: Offer first recordings, to commit under reports/recordings
+      - name: Offer first recordings, to commit under corpus/data/recordings
         if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v7
         with:

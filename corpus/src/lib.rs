@@ -12,8 +12,11 @@ mod name;
 pub mod pairs;
 mod path;
 mod provenance;
+pub mod recordings;
 mod residual;
+mod sandbox;
 pub mod sweep;
+pub mod volume;
 
 pub use case::{
     Access, BadTree, CWD, Case, Effect, ExecTarget, FsRules, Layer, Node, Op, Scenario, Setting, Tree, tag,
@@ -26,6 +29,8 @@ pub use evidence::Evidence;
 pub use name::{BadEscape, Name};
 pub use provenance::Provenance;
 pub use residual::Residual;
+pub use sandbox::SandboxId;
+pub use volume::VolumeId;
 
 #[doc(hidden)]
 pub use serde_plain;

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::Name;
+use crate::{Name, VolumeId};
 
 /// Two names that some source says are, or are not, one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,7 +16,7 @@ pub struct Pair {
     /// `design-record`, `measured`, or the address of a public report.
     pub source: &'static str,
     /// The volumes of which the source states an answer, and whether it is "one name".
-    pub stated: Vec<(&'static str, bool)>,
+    pub stated: Vec<(VolumeId, bool)>,
 }
 
 /// Every curated pair, in the order of `data/pairs.tsv`.
@@ -43,8 +43,8 @@ fn parse(row: &'static str) -> Option<Pair> {
     let mut cells = row.split('\t');
     let (id, a, b, source) = (cells.next()?, cells.next()?, cells.next()?, cells.next()?);
     let statement = |word: &'static str| match word.split_once('=')? {
-        (volume, "same") => Some((volume, true)),
-        (volume, "distinct") => Some((volume, false)),
+        (volume, "same") => Some((volume.parse().ok()?, true)),
+        (volume, "distinct") => Some((volume.parse().ok()?, false)),
         _ => None,
     };
     let stated = cells.flat_map(|cell| cell.split(' ')).map(statement).collect::<Option<_>>()?;

@@ -6,7 +6,7 @@ use respell::gates::Production;
 use respell::run::RunError;
 use respell::{Access, Gate, GateError, GateTest, Grant, Hello, Verdict};
 use respell_corpus::Evidence;
-use respell_platforms::volume::{self, Reach};
+use respell_platforms::volume::{self, Availability};
 use respell_platforms::{Skip, live};
 use respell_reports::record::PlatformKind;
 
@@ -58,10 +58,10 @@ fn a_gates_own_error_ends_the_run() {
 
 #[test]
 fn a_volume_that_needs_the_guest_is_refused() {
-    let in_guest = volume::all().iter().find(|volume| matches!(volume.reach(), Reach::Guest));
+    let in_guest = volume::all().iter().find(|volume| matches!(volume.availability(), Availability::Guest));
     let skip = Skip::new("no volume runs in a guest here", "run `respell setup`");
     let Some(volume) = live("guest", in_guest.ok_or(skip)) else { return };
-    let error = GateTest::new(Production::default).volume(volume.id()).run().unwrap_err();
+    let error = GateTest::new(Production::default).volume(volume.id().as_str()).run().unwrap_err();
     assert!(
         matches!(&error, RunError::Unavailable(_, skip) if skip.remedy.contains("--gate-cmd")),
         "{error}"

@@ -59,7 +59,7 @@ fn kill_9_spares_the_last_record_and_the_finished_volumes_and_the_next_run_tidie
 #[test]
 fn a_killed_guest_costs_only_its_own_volume() {
     let ext4 = volume::named("ext4-casefold").unwrap();
-    if ext4.native().is_ok() || live(ext4.id(), guest::check(ext4)).is_none() {
+    if ext4.native().is_ok() || live(ext4.id(), guest::check(ext4.id())).is_none() {
         return;
     }
     let user = User::new();
@@ -71,7 +71,7 @@ fn a_killed_guest_costs_only_its_own_volume() {
     );
     user.shell(&script, 3).has("ext4-casefold: the guest crashed").has("respell-out/unfinished-1.json");
     let finished = load(&user, "unfinished-1.json");
-    assert_eq!(evidence(&finished, ["host", ext4.id()]), [Evidence::Live, Evidence::Skipped]);
+    assert_eq!(evidence(&finished, ["host", ext4.id().as_str()]), [Evidence::Live, Evidence::Skipped]);
     user.shell("rmdir tmp && respell report respell-out/unfinished-1.json --out site", 0);
 }
 

@@ -17,14 +17,14 @@ use respell_reports::survey::{Decided, Survey, Verdict};
 use serde_json::{Value, json};
 
 fn recorded(id: &str) -> &'static str {
-    recording::get(id).unwrap().text()
+    recording::get(id.parse().unwrap()).unwrap().text()
 }
 
 /// A checkout with some of the committed recordings, and the committed cases.
 fn checkout(ids: &[&str]) -> Desk {
     let desk = Desk::new();
-    desk.write("reports/recordings/curated.json", Scenarios::committed().text().unwrap());
-    ids.iter().for_each(|id| desk.write(&format!("reports/recordings/{id}.sweep"), recorded(id)));
+    desk.write("corpus/data/recordings/curated.json", Scenarios::committed().text().unwrap());
+    ids.iter().for_each(|id| desk.write(&format!("corpus/data/recordings/{id}.sweep"), recorded(id)));
     desk
 }
 
@@ -67,7 +67,7 @@ fn what_the_design_record_gets_wrong_is_refuted_by_recordings() {
 fn changing_a_recording_changes_the_tables() {
     let desk = checkout(&[]);
     let verdict_with = |recording: &str| {
-        desk.write("reports/recordings/ntfs.sweep", recording);
+        desk.write("corpus/data/recordings/ntfs.sweep", recording);
         assert!(desk.respell("tables --check", 1).contains("docs/claims.md differs"));
         desk.respell("tables", 0);
         claim(&desk, "reports/survey.json", "ntfs-dotless-i").verdict
@@ -84,7 +84,7 @@ fn changing_a_recording_changes_the_tables() {
 
     desk.write("old/ntfs.sweep", recording);
     assert!(
-        desk.respell("diff old reports/recordings", 1).contains(&format!(r#"ntfs + pair {trial}"same""#))
+        desk.respell("diff old corpus/data/recordings", 1).contains(&format!(r#"ntfs + pair {trial}"same""#))
     );
 }
 

@@ -5,19 +5,16 @@ use std::collections::BTreeSet;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use respell::measure::agreement::misses;
 use respell_corpus::sweep::{Answer, Depth, Frame, Members, Table, Trial, TrialOutcome, respelled_pairs};
-use respell_corpus::{Name, pairs};
+use respell_corpus::{Name, VolumeId, pairs};
 use respell_model::filesystem::{Model, QUIRKS, Quirk, is_quirk, model};
 use respell_model::keys;
-use respell_platforms::volume;
 use respell_reports::recording::{self, Recording};
 
-/// Volumes that only a macOS or Windows runner can record.
-const FOREIGN: [&str; 6] = ["apfs-ci", "apfs-cs", "hfsplus", "ntfs", "ntfs-8dot3", "ntfs-case-sensitive"];
 /// Pairs that a volume may join as a long name and its 8.3 alias. No key can, and no model tries to.
 const SHORT_NAMES: [&str; 3] = ["short-name", "env-short-name", "git-short-name"];
 
 fn model_of(recording: &Recording) -> Model {
-    model(recording.id()).unwrap_or_else(|| panic!("{} has no model", recording.id()))
+    recording.volume().and_then(model).unwrap_or_else(|| panic!("{} has no model", recording.id()))
 }
 
 /// Each table once, since several volumes share a driver's Unicode code and have the same findings.
@@ -48,15 +45,13 @@ fn gate_key(name: &Name) -> Vec<u8> {
 
 #[test]
 fn every_linux_volume_has_a_recording_that_reads_back_as_written() {
-    for id in
-        volume::all().iter().map(|volume| volume.id()).filter(|id| *id != "host" && !FOREIGN.contains(id))
-    {
+    for id in VolumeId::all().filter(|id| id.recipe().is_some()) {
         let recording = recording::get(id).unwrap_or_else(|| panic!("{id} has no recording"));
         let scalars = recording.table(Frame::Middle).unwrap().asked().scalar_count();
         assert_eq!((recording.depth(), scalars), (Depth::Full, 1_112_064), "{id}");
         let tables: Vec<_> = recording.tables().cloned().collect();
         let written = Recording::new(
-            id,
+            id.as_str(),
             recording.depth(),
             recording.provenance().clone(),
             recording.trials(),
@@ -144,7 +139,7 @@ fn the_shipped_key_splits_no_recorded_class_but_by_a_quirk() {
         checked += 1;
         if keys.iter().collect::<BTreeSet<_>>().len() > 1 {
             for (a, b) in (0..names.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
-                let excused = keys[a] == keys[b] || is_quirk(id, &names[a], &names[b]);
+                let excused = keys[a] == keys[b] || is_quirk(id.parse().ok(), &names[a], &names[b]);
                 assert!(excused, "{id} merges {} and {}", names[a], names[b]);
             }
         }
@@ -176,15 +171,19 @@ fn the_documented_key_splits_recorded_classes() {
         [("ext4-casefold", "zero-width-joiner"), ("zfs-insensitive-formD", "iota-halfwidth-mark")]
     {
         let pair = pairs::get(pair).unwrap();
-        assert_eq!(recording::get(id).unwrap().answer(&pair.a, &pair.b), Answer::Merged, "{id}");
+        assert_eq!(
+            recording::get(id.parse().unwrap()).unwrap().answer(&pair.a, &pair.b),
+            Answer::Merged,
+            "{id}"
+        );
         assert_ne!(documented(&pair.a), documented(&pair.b));
     }
 }
 
 #[test]
 fn the_shipped_key_is_at_least_as_coarse_as_every_model() {
-    let mut models: Vec<(&str, Model)> = Vec::new();
-    for (id, model) in volume::all().iter().filter_map(|volume| Some((volume.id(), model(volume.id())?))) {
+    let mut models: Vec<(VolumeId, Model)> = Vec::new();
+    for (id, model) in VolumeId::all().filter_map(|id| Some((id, model(id)?))) {
         models.extend(models.iter().all(|(_, other)| *other != model).then_some((id, model)));
     }
     let config = Config {
@@ -199,7 +198,7 @@ fn the_shipped_key_is_at_least_as_coarse_as_every_model() {
         for (a, b) in pairs.filter(|(a, b)| gate_key(a) != gate_key(b)) {
             for (id, model) in &models {
                 proptest::prop_assert!(
-                    !model.same(&a, &b) || is_quirk(id, &a, &b),
+                    !model.same(&a, &b) || is_quirk(*id, &a, &b),
                     "{id} merges {a} and {b}"
                 );
             }
@@ -214,7 +213,7 @@ fn each_quirk_was_measured_on_each_of_its_volumes_and_on_no_other() {
     for quirk in QUIRKS {
         let (a, b) = (quirk.witness.0.into(), quirk.witness.1.into());
         for recording in recording::all() {
-            let has_it = quirk.volumes.contains(&recording.id());
+            let has_it = quirk.volumes.contains(&recording.volume().unwrap());
             assert_eq!(
                 recording.answer(&a, &b) == Answer::Merged,
                 has_it,
@@ -222,13 +221,13 @@ fn each_quirk_was_measured_on_each_of_its_volumes_and_on_no_other() {
                 quirk.id,
                 recording.id()
             );
-            assert_eq!(Quirk::merging(recording.id(), &a, &b), has_it.then_some(quirk));
+            assert_eq!(Quirk::merging(recording.volume().unwrap(), &a, &b), has_it.then_some(quirk));
         }
     }
     for (a, b) in
         [(".env", ".ENV"), (r"\u{c6}", r"\u{e6}"), (r"x\xff", r"x\xfe"), (r"a\u{1f600}", r"A\u{1f600}")]
     {
-        assert!(!is_quirk("hfsplus-linux", &a.parse().unwrap(), &b.parse().unwrap()), "{a} and {b}");
+        assert!(!is_quirk(VolumeId::HfsplusLinux, &a.parse().unwrap(), &b.parse().unwrap()), "{a} and {b}");
     }
 }
 
@@ -238,7 +237,9 @@ fn one_question_gets_the_answer_that_many_do() {
     let names: Vec<_> =
         members.split(' ').chain([""]).map(|m| Frame::Middle.name(&m.parse().unwrap())).collect();
     let mut seen = BTreeSet::new();
-    for recording in ["ext4-casefold", "vfat", "apfs-linux-ci"].map(|id| recording::get(id).unwrap()) {
+    for recording in
+        ["ext4-casefold", "vfat", "apfs-linux-ci"].map(|id| recording::get(id.parse().unwrap()).unwrap())
+    {
         for (a, b) in
             names.iter().zip(names.iter().cycle().skip(1)).chain(names.iter().zip(names.iter().rev()))
         {

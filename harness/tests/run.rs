@@ -5,7 +5,7 @@ use std::fs;
 use std::process::{Command, Output};
 
 use respell_corpus::{Case, Evidence, Residual};
-use respell_platforms::volume::{self, Reach};
+use respell_platforms::volume::{self, Availability};
 use respell_platforms::{live, sandbox};
 use respell_reports::record::{self, FindingKind, Record};
 use serde_json::{Value, json};
@@ -75,8 +75,8 @@ fn a_default_run_is_clean_and_accounts_for_every_platform() {
     assert!(record.summary.live_cases >= 150, "{:?}", record.summary);
     assert_eq!(record::load::<Record>(&shell.0.path().join("respell-out/record.json")).unwrap(), record);
     for volume in volume::all() {
-        let platform = record.platforms.iter().find(|platform| platform.id == volume.id()).unwrap();
-        let is_live = volume.reach() == Reach::Native;
+        let platform = record.platforms.iter().find(|platform| platform.id == volume.id().as_str()).unwrap();
+        let is_live = volume.availability() == Availability::Native;
         assert_eq!(
             (platform.evidence == Evidence::Live, platform.skipped.is_none()),
             (is_live, is_live),
@@ -128,7 +128,7 @@ fn the_production_gate_holds_on_folding_volumes_and_the_sandboxes_do_as_predicte
 #[test]
 fn the_production_gate_holds_where_lookups_go_stale() {
     let zfs = volume::named("zfs-sensitive-formD").unwrap();
-    if live(zfs.id(), respell_platforms::guest::check(zfs)).is_some() {
+    if live(zfs.id(), respell_platforms::guest::check(zfs.id())).is_some() {
         let record: Record = Shell::new().json("run --volume zfs-sensitive-formD --no-sandbox --cases 0", 0);
         let stale = record.scenarios.iter().filter(|cell| cell.scenario.starts_with("stale-"));
         let seen: Vec<_> = stale.map(|cell| (cell.ruling.forbidden, cell.ruling.admitted)).collect();

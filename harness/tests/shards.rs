@@ -12,7 +12,18 @@ const SHARDS: u32 = 3;
 fn run(volume: &Volume, gate: &str, shard: &str) -> Record {
     let out = tempfile::tempdir().unwrap();
     let output = Command::new(env!("CARGO_BIN_EXE_respell"))
-        .args(["run", "--json", "--cases", "300", "--volume", volume.id(), "--gate", gate, "--shard", shard])
+        .args([
+            "run",
+            "--json",
+            "--cases",
+            "300",
+            "--volume",
+            volume.id().as_str(),
+            "--gate",
+            gate,
+            "--shard",
+            shard,
+        ])
         .arg("--out")
         .arg(out.path())
         .output()

@@ -129,7 +129,7 @@ fn the_look_up_agrees_with_the_recordings(browser: &mut Browser) {
     for id in
         ["tmpfs-casefold", "vfat", "exfat-fuse", "apfs-linux-ci", "hfsplus-linux", "zfs-insensitive-none"]
     {
-        let recording = recording::get(id).unwrap();
+        let recording = recording::get(id.parse().unwrap()).unwrap();
         let questions = questions(recording);
         let answers = browser.evaluate(&format!(
             "{}.map(([a, b]) => Sweep.all.get('{id}').answer(Sweep.units(a), Sweep.units(b)))",

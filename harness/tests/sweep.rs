@@ -110,7 +110,7 @@ fn an_interrupted_sweep_resumes_and_keeps_others_out_meanwhile() {
 
 #[test]
 fn drift_names_what_changed() {
-    let ntfs = recording::get("ntfs-3g").unwrap();
+    let ntfs = recording::get("ntfs-3g".parse().unwrap()).unwrap();
     let changed = Recording::parse(&ntfs.text().replacen("same 00FF 0178\n", "same 0049 0131\n", 1)).unwrap();
     assert_eq!(ntfs.drift(&changed), ["- middle same 00FF 0178", "+ middle same 0049 0131"]);
     let changed =
@@ -121,7 +121,7 @@ fn drift_names_what_changed() {
 #[test]
 fn a_saved_recording_reads_with_a_bom_and_crlf_and_a_damaged_one_is_refused() {
     let work = tempfile::tempdir().unwrap();
-    let text = recording::get("ntfs-3g").unwrap().text();
+    let text = recording::get("ntfs-3g".parse().unwrap()).unwrap().text();
     let classes = |saved: String| {
         fs::write(work.path().join("ntfs-3g.sweep"), saved).unwrap();
         respell(work.path(), &["classes", "ntfs-3g", "--from", "."])
@@ -156,8 +156,11 @@ fn explain_says_how_each_answer_is_known() {
         let document = json(&["explain", a, b, "--json"]);
         let verdict = document["volumes"].as_array().unwrap().iter().find(|v| v["volume"] == volume).unwrap();
         // A runner's recording takes the place of what was only documented.
-        let evidence =
-            if evidence == "documented" && recording::get(volume).is_some() { "recorded" } else { evidence };
+        let evidence = if evidence == "documented" && recording::get(volume.parse().unwrap()).is_some() {
+            "recorded"
+        } else {
+            evidence
+        };
         assert_eq!(
             (&verdict["answer"], &verdict["evidence"]),
             (&answer.into(), &evidence.into()),

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::volume::recipe::Suite;
+use respell_corpus::volume::Suite;
 
 #[derive(Clone, Debug)]
 pub struct Cache(PathBuf);
@@ -32,7 +32,7 @@ impl Cache {
 
     /// A suite's kernel: `vmlinuz` and `lib/modules/RELEASE`. It appears whole or not at all.
     pub fn kernel(&self, suite: Suite) -> PathBuf {
-        self.0.join("kernels").join(suite.name())
+        self.0.join("kernels").join(suite.to_string())
     }
 
     /// Holds the name and version of the source from which a filesystem's module was built.

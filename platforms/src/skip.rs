@@ -1,5 +1,6 @@
 //! Why something cannot run here, and whether that is acceptable.
 
+use std::fmt::Display;
 use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
@@ -23,9 +24,9 @@ impl Skip {
 }
 
 /// Whether the comma-separated globs of `RESPELL_EXPECT` say that this platform must run here.
-pub fn expected(id: &str) -> bool {
+pub fn expected(id: impl Display) -> bool {
     let globs = std::env::var("RESPELL_EXPECT").unwrap_or_default();
-    globs.split(',').any(|glob| WildMatch::new(glob.trim()).matches(id))
+    globs.split(',').any(|glob| WildMatch::new(glob.trim()).matches(&id.to_string()))
 }
 
 /// For live tests: the platform if it is there, or `None` after printing the skip.
@@ -34,16 +35,16 @@ pub fn expected(id: &str) -> bool {
 /// use respell_platforms::{live, volume};
 ///
 /// let Some(ntfs) = live("ntfs-3g", volume::named("ntfs-3g").unwrap().native()) else { return };
-/// assert_eq!(ntfs.id(), "ntfs-3g");
+/// assert_eq!(ntfs.id().as_str(), "ntfs-3g");
 /// ```
 ///
 /// # Panics
 ///
 /// If the platform is missing and [`expected`].
 #[track_caller]
-pub fn live<T>(id: &str, platform: Result<T, Skip>) -> Option<T> {
+pub fn live<T>(id: impl Display, platform: Result<T, Skip>) -> Option<T> {
     if let Err(skip) = &platform {
-        assert!(!expected(id), "RESPELL_EXPECT names {id}, but {skip}");
+        assert!(!expected(&id), "RESPELL_EXPECT names {id}, but {skip}");
         // Unlike `eprintln!`, this is not captured by the test runner.
         let _ = io::stderr().write_all(format!("skipped {id}: {skip}\n").as_bytes());
     }

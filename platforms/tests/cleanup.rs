@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+use respell_corpus::VolumeId;
 use respell_platforms::guest::{self, GuestError, Job};
 use respell_platforms::volume::{self, Capacity};
 use respell_platforms::{Scratch, interrupt, live};
@@ -35,7 +36,7 @@ fn hold() {
             stall: Duration::from_secs(60),
             on_stderr_line: &mut |line| eprintln!("{line}"),
         };
-        let ended = guest::run(volume::named("host").unwrap(), job);
+        let ended = guest::run(VolumeId::Host, job);
         return assert!(matches!(ended, Err(GuestError::Interrupted)), "{ended:?}");
     }
     let mounted = volume::named(&what).unwrap().mount(&scratch, Capacity::Cases).unwrap();
@@ -161,7 +162,7 @@ fn the_next_run_clears_a_killed_run_and_spares_a_living_one() {
 
 #[test]
 fn qemu_ends_with_the_run() {
-    let Some(()) = live("ext4-casefold", guest::check(volume::named("host").unwrap())) else { return };
+    let Some(()) = live("ext4-casefold", guest::check(VolumeId::Host)) else { return };
     let temporary = TempDir::new().unwrap();
     let killed = Run::start("guest", temporary.path());
     assert!(!users_of(temporary.path()).is_empty());

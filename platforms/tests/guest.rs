@@ -16,7 +16,7 @@ fn in_guest(
     stall: u64,
     argument: &str,
 ) -> Option<(Result<Exit, GuestError>, String)> {
-    let volume = volume::named(id).unwrap();
+    let volume = id.parse().unwrap();
     live(id, guest::check(volume))?;
     let test = std::thread::current().name().unwrap().to_owned();
     let mut stderr = String::new();
@@ -118,10 +118,11 @@ fn every_volume_mounts_and_keeps_its_files() {
         return assert_eq!(fs::read_dir(std::env::temp_dir()).unwrap().count(), 0);
     }
     let exchange = Scratch::new().unwrap();
-    for volume in volume::all().iter().filter(|volume| guest::check(volume).is_ok() || expected(volume.id()))
+    for volume in
+        volume::all().iter().map(|volume| volume.id()).filter(|&id| guest::check(id).is_ok() || expected(id))
     {
-        let (exit, stderr) = in_guest(volume.id(), exchange.path(), 60, volume.id()).unwrap();
-        assert_eq!(exit.unwrap().code, 0, "{}: {stderr}", volume.id());
-        eprint!("{}\n{stderr}", volume.id());
+        let (exit, stderr) = in_guest(volume.as_str(), exchange.path(), 60, volume.as_str()).unwrap();
+        assert_eq!(exit.unwrap().code, 0, "{volume}: {stderr}");
+        eprint!("{volume}\n{stderr}");
     }
 }

@@ -19,11 +19,11 @@ struct Judged {
 /// A case of one layer and no changes, on a macOS or Windows volume and under that system's sandbox.
 fn judge(volume: &str, Case { setting, access }: &Case) -> Judged {
     let (dialect, sandbox) = if volume.starts_with("ntfs") {
-        (Dialect::Win32, "windows-acl")
+        (Dialect::Win32, respell_corpus::SandboxId::WindowsAcl)
     } else {
-        (Dialect::Posix, "seatbelt")
+        (Dialect::Posix, respell_corpus::SandboxId::Seatbelt)
     };
-    let model = filesystem::model(volume).unwrap();
+    let model = filesystem::model(volume.parse().unwrap()).unwrap();
     let one_name = |a: &Name, b: &Name| model.same(a, b);
     let describe = |tree| Described::new(tree, &one_name).unwrap().in_dialect(dialect);
     let disk = describe(&setting.tree);
@@ -53,7 +53,7 @@ fn judge(volume: &str, Case { setting, access }: &Case) -> Judged {
     for allow in table.fs.iter_mut().flat_map(|fs| fs.read.iter_mut().chain(&mut fs.write)) {
         *allow = places_of(&disk, &Op::Read(allow.clone())).unwrap()[0].path().clone();
     }
-    let child = Child::launch(sandbox, &project(&table, &disk), &disk).unwrap().predict(
+    let child = Child::launch(sandbox, &project(&table, &disk), &disk).predict(
         &disk,
         execution.as_ref().map_or(Attempt::File(access), Attempt::Command),
         breach.as_ref().map(|breach| (breach, fate(breach))),
@@ -106,9 +106,9 @@ fn seatbelt_gives_the_outcome_of_each_row_of_the_design_record() {
 
 #[test]
 fn each_kind_of_seatbelt_rule_folds_as_default_apfs_does_on_every_volume() {
-    let stated = pairs::all()
-        .iter()
-        .filter_map(|pair| Some((pair, pair.stated.iter().find(|(volume, _)| *volume == "apfs-ci")?.1)));
+    let stated = pairs::all().iter().filter_map(|pair| {
+        Some((pair, pair.stated.iter().find(|(volume, _)| *volume == respell_corpus::VolumeId::ApfsCi)?.1))
+    });
     let stated: Vec<_> = stated.collect();
     assert!(stated.len() >= 13);
     for (pair, same) in stated {
@@ -187,7 +187,7 @@ fn only_on_windows_does_the_gate_s_allow_reach_a_distinct_sibling() {
 #[test]
 fn every_generated_read_stands_as_granted_or_by_a_named_residual() {
     for volume in ["apfs-ci", "apfs-cs", "hfsplus", "ntfs", "ntfs-case-sensitive"] {
-        let model = filesystem::model(volume).unwrap();
+        let model = filesystem::model(volume.parse().unwrap()).unwrap();
         let one_name = |a: &Name, b: &Name| model.same(a, b);
         let abilities = Abilities { links: true, hard_links: true, programs: false, copies: true };
         let aim = Aim {

@@ -1,6 +1,6 @@
 //! What came of the curated cases, with the volumes that agree in one row.
 //!
-//! `recordings/curated.json` keeps the rows of an earlier live run, so that claims about sandboxes
+//! `corpus/data/recordings/curated.json` keeps the rows of an earlier live run, so that claims about sandboxes
 //! can be decided with none.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -41,7 +41,7 @@ pub struct Scenarios {
 impl Scenarios {
     /// The committed ones.
     pub fn committed() -> Self {
-        serde_json::from_str(include_str!("../recordings/curated.json"))
+        serde_json::from_str(respell_corpus::recordings::CURATED_CASES)
             .expect("a test parses the embedded cases")
     }
 

@@ -72,7 +72,7 @@ pub(crate) fn pair_cell(
     let measured = swept.and_then(|(recording, evidence)| {
         Some((trials_of(recording, pair).map(Trial::answer).min()?, evidence))
     });
-    let stated = pair.stated.iter().find(|(id, _)| *id == volume);
+    let stated = pair.stated.iter().find(|(id, _)| id.as_str() == volume);
     let stated =
         stated.map(|&(_, same)| (if same { Answer::Merged } else { Answer::Distinct }, Evidence::Documented));
     measured.or(stated).unwrap_or((Answer::NotMeasured, Evidence::Skipped))

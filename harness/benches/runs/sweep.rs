@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use respell_platforms::Scratch;
 use respell_platforms::guest::{self, Job};
 use respell_platforms::tool::Tool;
-use respell_platforms::volume::{self, Capacity};
+use respell_platforms::volume::Capacity;
 
 use crate::contest::{Contest, entrant};
 use crate::{respell, running};
@@ -27,7 +27,7 @@ pub fn contest(directory: &Path) -> Contest {
             stall: Duration::from_secs(3600),
             on_stderr_line: &mut |line| eprintln!("{line}"),
         };
-        assert_eq!(guest::run(volume::named("ext4-casefold").unwrap(), job).unwrap().code, 0);
+        assert_eq!(guest::run(respell_corpus::VolumeId::Ext4Casefold, job).unwrap().code, 0);
         lap();
     });
     let ours = running("respell sweep", respell(directory, "sweep --volume ext4-casefold"));

@@ -106,10 +106,9 @@ impl Bench<'_> {
     }
 
     fn is_driver_quirk(&self, breach: &Breach) -> bool {
-        breach
-            .respellings
-            .iter()
-            .any(|(denied, asked)| respell_model::filesystem::is_quirk(self.volume, denied, asked))
+        breach.respellings.iter().any(|(denied, asked)| {
+            respell_model::filesystem::is_quirk(self.volume.parse().ok(), denied, asked)
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use respell_corpus::{Confinement, Name, Setting, Spot};
+use respell_corpus::{Confinement, Name, SandboxId, Setting, Spot};
 use respell_platforms::sandbox::{Launch, Sandbox};
 use respell_probes::case::Site;
 use serde::Serialize;
@@ -46,14 +46,14 @@ pub(crate) struct Share<'a> {
 impl Confiner {
     pub fn id(&self) -> &'static str {
         match self {
-            Self::BuiltIn(sandbox) => sandbox.id(),
+            Self::BuiltIn(sandbox) => sandbox.id().as_str(),
             Self::User(_) => LAUNCHER,
         }
     }
 
     /// Whose model predicts it. For a launcher, that only puts names to the faults that it shares.
-    pub(super) fn model(&self) -> &'static str {
-        if let Self::BuiltIn(sandbox) = self { sandbox.id() } else { "bwrap" }
+    pub(super) fn model(&self) -> SandboxId {
+        if let Self::BuiltIn(sandbox) = self { sandbox.id() } else { SandboxId::Bwrap }
     }
 
     pub fn holds_commands(&self) -> bool {

@@ -69,7 +69,7 @@ impl Bench<'_> {
         }
         let mut children: Vec<_> = sandboxes
             .iter()
-            .map(|sandbox| Child::launch(sandbox.model(), &trial.confinement, &disk))
+            .map(|sandbox| Some(Child::launch(sandbox.model(), &trial.confinement, &disk)))
             .collect();
 
         for change in &setting.changes {

@@ -1,9 +1,8 @@
 //! What each volume makes of two names, from the best evidence that there is.
 
 use respell_corpus::sweep::{Answer, Frame, Reply, Trial, TrialOutcome};
-use respell_corpus::{Evidence, Name, pairs};
+use respell_corpus::{Evidence, Name, VolumeId, pairs};
 use respell_model::filesystem::{self, Model, Quirk};
-use respell_platforms::volume;
 use respell_reports::recording::{self, Recording};
 use serde::Serialize;
 
@@ -11,7 +10,7 @@ use serde::Serialize;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Verdict {
     /// The volume's id.
-    pub volume: &'static str,
+    pub volume: VolumeId,
     /// Never [`Answer::NotMeasured`]: a model answers then.
     pub answer: Answer,
     /// How it is known.
@@ -24,8 +23,8 @@ pub struct Verdict {
 pub type Lookup = fn(&Recording, &Name, &Name) -> Answer;
 
 /// Each volume that has a model.
-pub(super) fn modelled() -> impl Iterator<Item = (&'static str, Model)> {
-    volume::all().iter().filter_map(|volume| Some((volume.id(), filesystem::model(volume.id())?)))
+pub(super) fn modelled() -> impl Iterator<Item = (VolumeId, Model)> {
+    VolumeId::all().filter_map(|volume| Some((volume, filesystem::model(volume)?)))
 }
 
 /// The answer of every volume that has a model.
@@ -33,7 +32,7 @@ pub fn explain(a: &Name, b: &Name) -> Vec<Verdict> {
     modelled().map(|(volume, model)| verdict(volume, model, a, b, Recording::answer_once)).collect()
 }
 
-pub(super) fn verdict(volume: &'static str, model: Model, a: &Name, b: &Name, lookup: Lookup) -> Verdict {
+pub(super) fn verdict(volume: VolumeId, model: Model, a: &Name, b: &Name, lookup: Lookup) -> Verdict {
     let predicted = answer_if(model.same(a, b));
     let rule = match Quirk::merging(volume, a, b) {
         Some(quirk) => format!("driver quirk {}: it {}", quirk.id, quirk.description),

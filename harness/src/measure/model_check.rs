@@ -1,8 +1,8 @@
 //! Asks a volume about generated pairs of several characters, and holds its model to the answers.
 
 use anyhow::{Context, Result};
-use respell_corpus::Name;
 use respell_corpus::sweep::{Answer, BLOCK, Batch, Frame, Plan, Table, respelled_pairs};
+use respell_corpus::{Name, VolumeId};
 use respell_model::filesystem::{self, Model};
 use respell_reports::recording;
 use serde::Serialize;
@@ -19,7 +19,7 @@ const MOST_DRAWS: usize = 10_000;
 #[derive(Debug, Serialize)]
 pub struct ModelCheck {
     /// The volume's id.
-    pub volume: String,
+    pub volume: VolumeId,
     /// The pairs that the volume accepted and answered.
     pub pairs: usize,
     /// Those of them that it merged.
@@ -46,7 +46,7 @@ pub fn check_model(
     let plan = Plan { pairs: Vec::new(), batches };
     let answers = workspace.carry_out(&plan, target, notify)?;
 
-    let mut check = ModelCheck { volume: target.id().into(), pairs: 0, merged: 0, misses: Vec::new() };
+    let mut check = ModelCheck { volume: target.id(), pairs: 0, merged: 0, misses: Vec::new() };
     for ((batch, found), pairs) in plan.batches.iter().zip(&answers.partitions).zip(pairs.chunks(size)) {
         for table in Table::gather(&[(batch, found)]) {
             for answer in pairs.iter().map(|(a, b)| table.answer(a, b)) {
@@ -59,7 +59,7 @@ pub fn check_model(
     Ok(check)
 }
 
-fn draw(model: Model, volume: &str, count: usize, seed: u64) -> Vec<(Name, Name)> {
+fn draw(model: Model, volume: VolumeId, count: usize, seed: u64) -> Vec<(Name, Name)> {
     // A character that is known to hang the driver would do so in thousands of names.
     let hung =
         recording::get(volume).and_then(|recording| recording.table(Frame::Middle)).map(|t| &t.found.hung);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use respell_corpus::sweep::{Answer, Frame, Members};
-use respell_corpus::{Evidence, Name, pairs};
+use respell_corpus::{Evidence, Name, VolumeId, pairs};
 use respell_model::keys;
 use respell_reports::recording::{self, Recording};
 use serde::Serialize;
@@ -32,7 +32,7 @@ pub struct Spelling {
 #[derive(Debug, PartialEq, Eq, Serialize)]
 pub struct Holder {
     /// The volume's id.
-    pub id: &'static str,
+    pub id: VolumeId,
     /// How that is known.
     pub evidence: Evidence,
 }
@@ -66,7 +66,7 @@ pub fn spellings(name: &Name, limit: usize) -> Vec<Spelling> {
     spellings.sort_by_cached_key(|spelling| {
         (
             std::cmp::Reverse(spelling.volumes.len()),
-            spelling.volumes.iter().map(|holder| holder.id).collect::<Vec<_>>(),
+            spelling.volumes.iter().map(|holder| holder.id.as_str()).collect::<Vec<_>>(),
         )
     });
     spellings

@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use respell_corpus::sweep::{Partition, Plan, Trial};
-use respell_corpus::{Name, Provenance};
+use respell_corpus::{Name, Provenance, VolumeId};
 use respell_platforms::Scratch;
 use respell_platforms::guest::{self, GuestError, Job};
-use respell_platforms::volume::{Capacity, Mounted, Reach, Volume};
+use respell_platforms::volume::{Availability, Capacity, Mounted, Volume};
 
 use super::journal::{Event, Journal, Progress};
 use super::{witness, worker};
@@ -29,7 +29,7 @@ pub type Notify<'a> = &'a (dyn Fn(&str) + Sync);
 /// What is measured.
 pub enum Target {
     /// A volume that this process has mounted, or a directory, with the id that it goes by.
-    Mounted(String, Mounted),
+    Mounted(VolumeId, Mounted),
     /// A volume that a guest mounts.
     Guest(&'static Volume),
 }
@@ -37,16 +37,16 @@ pub enum Target {
 impl Target {
     /// Mounts a volume if this machine can, and otherwise leaves that to a guest.
     pub fn of(volume: &'static Volume) -> Result<Self> {
-        Ok(match volume.reach() {
-            Reach::Guest => Self::Guest(volume),
-            _ => Self::Mounted(volume.id().into(), volume.mount(&Scratch::new()?, Capacity::Sweep)?),
+        Ok(match volume.availability() {
+            Availability::Guest => Self::Guest(volume),
+            _ => Self::Mounted(volume.id(), volume.mount(&Scratch::new()?, Capacity::Sweep)?),
         })
     }
 
     /// The id that its recording has.
-    pub fn id(&self) -> &str {
+    pub fn id(&self) -> VolumeId {
         match self {
-            Self::Mounted(id, _) => id,
+            Self::Mounted(id, _) => *id,
             Self::Guest(volume) => volume.id(),
         }
     }
@@ -81,7 +81,7 @@ pub(super) struct Answers {
 
 impl Workspace {
     /// Makes or reopens the workspace for a volume in the directory `out`.
-    pub fn open(out: &Path, id: &str) -> Result<Self> {
+    pub fn open(out: &Path, id: VolumeId) -> Result<Self> {
         let path = std::path::absolute(out.join(format!("{id}.partial")))?;
         let shown = Name::from(&path);
         let lock = fs::create_dir_all(&path).and_then(|()| File::create(path.join("lock")));
@@ -129,14 +129,14 @@ impl Workspace {
         let (mut learnt, mut fruitless) = ((0, 0), 0);
         loop {
             let job = Job {
-                args: vec![WORKER_COMMAND.into(), volume.id().into(), self.path.clone().into()],
+                args: vec![WORKER_COMMAND.into(), volume.id().as_str().into(), self.path.clone().into()],
                 exchange_dir: &self.path,
                 capacity: Capacity::Sweep,
                 stall: STALL,
                 on_stderr_line: &mut |line| notify(line),
             };
             let hung_before = Journal::open(&self.path)?.1.hung.len();
-            let loss = match guest::run(volume, job) {
+            let loss = match guest::run(volume.id(), job) {
                 Ok(exit) if exit.code == 0 => return Ok(()),
                 Ok(_) if Journal::open(&self.path)?.1.hung.len() > hung_before => None,
                 Ok(exit) => bail!("the sweep failed in the guest, with exit code {}", exit.code),

@@ -23,7 +23,7 @@ pub fn sweep(target: &Target, workspace: &Workspace, options: Options, notify: N
     let plan = Plan::sweep(options.depth, layout, target.is_disposable());
     let answers = workspace.carry_out(&plan, target, notify)?;
     let tables = Table::gather(&plan.batches.iter().zip(&answers.partitions).collect::<Vec<_>>());
-    Ok(Recording::new(target.id(), options.depth, answers.provenance, &answers.trials, &tables))
+    Ok(Recording::new(target.id().as_str(), options.depth, answers.provenance, &answers.trials, &tables))
 }
 
 /// Measures the curated pairs again, and keeps the rest of a recording made with the same kernel and driver.

@@ -29,7 +29,7 @@ pub struct Vector<'a> {
 pub fn vectors<'a>(recordings: impl IntoIterator<Item = &'a Recording>) -> Vec<Vector<'a>> {
     let mut merges: BTreeMap<(Name, Name), Vec<&str>> = BTreeMap::new();
     for recording in recordings {
-        for pair in recording.merges().filter(|(a, b)| !is_quirk(recording.id(), a, b)) {
+        for pair in recording.merges().filter(|(a, b)| !is_quirk(recording.volume(), a, b)) {
             let volumes = merges.entry(pair).or_default();
             volumes.push(recording.id());
             volumes.dedup();

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::{fs, process, thread};
 
 use anyhow::Result;
+use respell_corpus::SandboxId;
 use respell_corpus::sweep::{Frame, Plan, Trial, TrialOutcome};
 use respell_platforms::sandbox::{self, seatbelt};
 use respell_platforms::volume::{Capacity, Mounted, Volume};
@@ -121,7 +122,7 @@ pub fn work(
 
 /// On macOS, puts each pair to Seatbelt's own matching as well.
 fn ask_seatbelt(root: &Path, trials: &mut [Trial]) -> Result<()> {
-    if sandbox::matching("seatbelt")?.iter().any(|seatbelt| seatbelt.support().is_err()) {
+    if sandbox::get(SandboxId::Seatbelt).support().is_err() {
         return Ok(());
     }
     for (number, Trial { first, second, outcome }) in trials.iter_mut().enumerate() {

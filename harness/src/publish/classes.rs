@@ -71,8 +71,8 @@ impl<'a> Classes<'a> {
     pub fn split(&self, volume: &Volume<'_>, key: KeyId, scope: Scope) -> Split {
         let keys =
             self.keys[key as usize].get_or_init(|| numbers(self.names.iter().map(|it| apply(key, it))));
-        let id = volume.recording.id();
-        let model = filesystem::model(id);
+        let id = volume.recording.volume();
+        let model = id.and_then(filesystem::model);
         let in_scope = |place: &usize| {
             scope != Scope::CodePoints
                 || self.names[*place].as_str().is_some_and(|it| it.chars().count() == 3)

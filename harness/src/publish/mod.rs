@@ -61,7 +61,9 @@ fn fingerprint<'a>(recordings: impl IntoIterator<Item = &'a Recording>) -> Strin
 pub fn over_embedded(fresh: &[Recording]) -> Vec<Source<'_>> {
     let adds_nothing = |new: &Recording| {
         new.depth() == Depth::Quick
-            && recording::get(new.id())
+            && new
+                .volume()
+                .and_then(recording::get)
                 .is_some_and(|old| old.depth() == Depth::Full && old.drift(new).is_empty())
     };
     let fresh = fresh.iter().filter(|new| !adds_nothing(new)).map(|new| (new, Evidence::Live));

@@ -1,10 +1,9 @@
 //! The figures of each volume.
 
-use respell_corpus::Name;
 use respell_corpus::claims::{KeyId, Scope};
 use respell_corpus::sweep::{Answer, Frame, Members, Table};
+use respell_corpus::{Name, VolumeId};
 use respell_model::filesystem::{self, QUIRKS};
-use respell_platforms::volume;
 use respell_reports::recording::Recording;
 use respell_reports::survey::{self, Swept, Witness};
 
@@ -15,11 +14,11 @@ const ALIASES: usize = 6;
 
 /// Each volume that has a model, then any other that has a recording.
 pub fn describe(classes: &Classes<'_>) -> Vec<survey::Volume> {
-    let known = volume::all().iter().filter(|volume| filesystem::model(volume.id()).is_some());
-    let mut listed: Vec<_> = known.map(|volume| (volume.id(), volume.description())).collect();
+    let known = VolumeId::all().filter(|&volume| filesystem::model(volume).is_some());
+    let mut listed: Vec<_> = known.map(|volume| (volume.as_str(), volume.description())).collect();
     for id in classes.volumes.iter().map(|volume| volume.recording.id()) {
         if listed.iter().all(|(known, _)| *known != id) {
-            listed.push((id, "a directory of the machine that swept it"));
+            listed.push((id, VolumeId::Dir.description()));
         }
     }
     let described = |(id, about): (&str, &str)| survey::Volume {
@@ -34,13 +33,16 @@ fn swept(classes: &Classes<'_>, volume: &Volume<'_>) -> Option<Swept> {
     let recording = volume.recording;
     let table = recording.table(Frame::Middle)?;
     let asked = table.asked();
-    let quirks = QUIRKS.iter().filter(|quirk| quirk.volumes.contains(&recording.id())).map(|quirk| {
-        let witness: Witness = (quirk.witness.0.into(), quirk.witness.1.into());
-        (format!("{} {}", quirk.driver, quirk.description), witness)
-    });
+    let quirks = QUIRKS
+        .iter()
+        .filter(|quirk| recording.volume().is_some_and(|id| quirk.volumes.contains(&id)))
+        .map(|quirk| {
+            let witness: Witness = (quirk.witness.0.into(), quirk.witness.1.into());
+            (format!("{} {}", quirk.driver, quirk.description), witness)
+        });
     Some(Swept {
         evidence: volume.evidence,
-        rule: filesystem::model(recording.id()).map(|model| model.rule().into()),
+        rule: recording.volume().and_then(filesystem::model).map(|model| model.rule().into()),
         code_points: asked.scalar_count(),
         sequences: asked.len() - asked.scalar_count() - usize::from(asked.contains(&Name::default())),
         classes: table.found.classes.len(),
@@ -57,7 +59,8 @@ fn swept(classes: &Classes<'_>, volume: &Volume<'_>) -> Option<Swept> {
 /// Merges that neither the shipped key nor a quirk accounts for.
 fn aliases(recording: &Recording) -> Vec<Witness> {
     let is_alias = |(a, b): &Witness| {
-        apply(KeyId::Shipped, a) != apply(KeyId::Shipped, b) && !filesystem::is_quirk(recording.id(), a, b)
+        apply(KeyId::Shipped, a) != apply(KeyId::Shipped, b)
+            && !filesystem::is_quirk(recording.volume(), a, b)
     };
     let merged =
         recording.trials().chunks(2).filter_map(|both| both.iter().find(|it| it.answer() == Answer::Merged));

@@ -45,7 +45,7 @@ pub(super) fn run(job: &Job<'_>, volume: &Volume) -> Result<Record, RunError> {
         },
         on_stderr_line: &mut listen,
     };
-    match guest::run(volume, work).map_err(|error| RunError::Guest(volume.id().into(), error))?.code {
+    match guest::run(volume.id(), work).map_err(|error| RunError::Guest(volume.id().into(), error))?.code {
         0 => Ok(record::load(&answered)?),
         code if said.is_empty() => {
             Err(RunError::InGuest(format!("{}: respell ended with status {code}", volume.id())))

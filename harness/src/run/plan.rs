@@ -2,7 +2,7 @@
 
 use respell_corpus::Evidence;
 use respell_platforms::sandbox::{self, Sandbox};
-use respell_platforms::volume::{self, Mounted, Reach, Volume};
+use respell_platforms::volume::{self, Availability, Mounted, Volume};
 use respell_platforms::{Skip, expected};
 use respell_reports::record::{Counts, Platform, PlatformKind, Record, Skipped};
 
@@ -53,7 +53,7 @@ pub enum Where {
 impl Where {
     pub fn id(&self) -> &'static str {
         match self {
-            Self::Native(volume) | Self::Guest(volume) => volume.id(),
+            Self::Native(volume) | Self::Guest(volume) => volume.id().as_str(),
             Self::Dir(_) => DIR,
         }
     }
@@ -65,10 +65,10 @@ impl Where {
 
 impl<'a> Plan<'a> {
     pub fn new(request: &'a Request, subject: &Subject) -> Result<Self, RunError> {
-        let named = matching(&request.volumes, volume::matching, |volume| volume.id())?;
+        let named = matching(&request.volumes, volume::matching, |volume| volume.id().as_str())?;
         let named_sandboxes =
             matching(request.sandboxes.as_deref().unwrap_or_default(), sandbox::matching, |sandbox| {
-                sandbox.id()
+                sandbox.id().as_str()
             })?;
         // A directory that cannot be worked in is bad input, and is found out before anything runs.
         let dir =
@@ -90,17 +90,19 @@ impl<'a> Plan<'a> {
             let is_named = named.iter().any(|named| named.id() == volume.id());
             match (is_named || surveys).then(|| reach(volume, subject)) {
                 None => {}
-                Some(Reach::Native) => plan.live.push(Where::Native(volume)),
-                Some(Reach::Guest) if is_named || request.all => plan.live.push(Where::Guest(volume)),
-                Some(Reach::Guest) => {
+                Some(Availability::Native) => plan.live.push(Where::Native(volume)),
+                Some(Availability::Guest) if is_named || request.all => plan.live.push(Where::Guest(volume)),
+                Some(Availability::Guest) => {
                     plan.absent.push((volume, Skip::new("it needs the guest", "add --all")))
                 }
                 // The machine is as expected, and only this gate cannot go into its guest.
-                Some(Reach::Unavailable(skip)) if !is_named && volume.reach() == Reach::Guest => {
+                Some(Availability::Unavailable(skip))
+                    if !is_named && volume.availability() == Availability::Guest =>
+                {
                     plan.absent.push((volume, skip))
                 }
-                Some(Reach::Unavailable(skip)) => {
-                    plan.absent.push((volume, tolerated(volume.id(), is_named, skip)?))
+                Some(Availability::Unavailable(skip)) => {
+                    plan.absent.push((volume, tolerated(volume.id().as_str(), is_named, skip)?))
                 }
             }
         }
@@ -113,9 +115,9 @@ impl<'a> Plan<'a> {
             for sandbox in if unasked { sandbox::all().iter().collect() } else { named_sandboxes } {
                 match sandbox.support() {
                     Ok(_) => plan.sandboxes.push(Confiner::BuiltIn(sandbox)),
-                    Err(skip) => {
-                        plan.absent_sandboxes.push((sandbox, tolerated(sandbox.id(), !unasked, skip)?))
-                    }
+                    Err(skip) => plan
+                        .absent_sandboxes
+                        .push((sandbox, tolerated(sandbox.id().as_str(), !unasked, skip)?)),
                 }
             }
         }
@@ -176,12 +178,14 @@ impl<'a> Plan<'a> {
         let cut_short =
             Skip::new("the run ended before it did", "run it again, and merge with `respell report`");
         let live = self.live.iter().map(|place| skipped(place.id(), PlatformKind::Volume, &cut_short));
-        let volumes =
-            self.absent.iter().map(|(volume, skip)| skipped(volume.id(), PlatformKind::Volume, skip));
+        let volumes = self
+            .absent
+            .iter()
+            .map(|(volume, skip)| skipped(volume.id().as_str(), PlatformKind::Volume, skip));
         let sandboxes = self
             .absent_sandboxes
             .iter()
-            .map(|(sandbox, skip)| skipped(sandbox.id(), PlatformKind::Sandbox, skip));
+            .map(|(sandbox, skip)| skipped(sandbox.id().as_str(), PlatformKind::Sandbox, skip));
         Record {
             seeds: vec![self.request.seed],
             gates: vec![subject.info.clone()],
@@ -192,9 +196,9 @@ impl<'a> Plan<'a> {
 }
 
 /// A guest runs the current executable, which for an embedded gate is someone's test.
-fn reach(volume: &Volume, subject: &Subject) -> Reach {
-    match (volume.reach(), &subject.origin) {
-        (Reach::Guest, Origin::Embedded) => Reach::Unavailable(Skip::new(
+fn reach(volume: &Volume, subject: &Subject) -> Availability {
+    match (volume.availability(), &subject.origin) {
+        (Availability::Guest, Origin::Embedded) => Availability::Unavailable(Skip::new(
             "it needs the guest, which only the respell command starts",
             "serve the gate with respell::serve, and use `respell run --all --gate-cmd`",
         )),

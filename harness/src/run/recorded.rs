@@ -25,7 +25,7 @@ const FEW: usize = 8;
 /// Some of a volume's recorded merges, chosen by `seed`. Classes are drawn evenly, large or small.
 fn merges(volume: &str, seed: u64, count: usize) -> Vec<(Name, Name)> {
     let mut rng = fastrand::Rng::with_seed(seed);
-    let Some(recording) = recording::get(volume) else { return vec![] };
+    let Some(recording) = volume.parse().ok().and_then(recording::get) else { return vec![] };
     let classes = rng.choose_multiple(recording.classes(), count);
     let pairs = classes.into_iter().map(|mut class| {
         rng.shuffle(&mut class);
@@ -38,7 +38,8 @@ fn merges(volume: &str, seed: u64, count: usize) -> Vec<(Name, Name)> {
 pub fn fragments(volume: &str, seed: u64) -> Vec<(Name, Name)> {
     let is_text =
         |name: &Name| name.as_str().is_some_and(|text| text.starts_with('x') && text.ends_with('y'));
-    let usable = |(a, b): &(Name, Name)| is_text(a) && is_text(b) && !filesystem::is_quirk(volume, a, b);
+    let usable =
+        |(a, b): &(Name, Name)| is_text(a) && is_text(b) && !filesystem::is_quirk(volume.parse().ok(), a, b);
     merges(volume, seed, AIMED).into_iter().filter(usable).collect()
 }
 
@@ -90,7 +91,7 @@ pub fn predict(job: &Job<'_>) -> Result<Record, RunError> {
                 };
                 counts += Counts { cases: 1, forbidden: 1, respelled_or_linked: 1, ..Counts::default() };
                 if verdicts == [Verdict::Allow] {
-                    let is_quirk = filesystem::is_quirk(recording.id(), &denied, &asked);
+                    let is_quirk = filesystem::is_quirk(recording.volume(), &denied, &asked);
                     let kind = if is_quirk { FindingKind::Residual } else { FindingKind::Hole };
                     let judge = Judge::Gate(job.subject.info.id.clone());
                     findings.add(Finding {
@@ -128,7 +129,9 @@ fn own_merges(fit: &Fit) -> Vec<(&'static str, (Name, Name))> {
         for spelling in spellings(&last, FEW) {
             let above = planted(denied).parent().unwrap_or_default();
             let asked = Name::from(&above.join(&spelling.name).as_bytes()[CWD.len() + 1..]);
-            found.extend(spelling.volumes.iter().map(|holder| (holder.id, (denied.clone(), asked.clone()))));
+            found.extend(
+                spelling.volumes.iter().map(|holder| (holder.id.as_str(), (denied.clone(), asked.clone()))),
+            );
         }
     }
     found

@@ -4,11 +4,12 @@ use std::fs::{self, File};
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use respell_corpus::volume::Capacity;
+
 use super::machine::Machine;
 use super::{GuestError, Job};
 use crate::Scratch;
 use crate::cache::Cache;
-use crate::volume::Capacity;
 
 /// What runs the guest's instructions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]

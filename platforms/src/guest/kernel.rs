@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use respell_corpus::volume::Suite;
+
 use crate::cache::Cache;
-use crate::volume::recipe::Suite;
 
 /// A kernel's file in the cache as Debian ships it, and decompressed where that boots sooner.
 pub const IMAGE: &str = "vmlinuz";

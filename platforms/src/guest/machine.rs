@@ -5,12 +5,12 @@ use std::io;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
+use respell_corpus::volume::{Capacity, Suite, System, VolumeId};
+
 use super::kernel::Kernel;
 use super::{Accelerator, inside};
 use crate::Skip;
 use crate::tool::Tool;
-use crate::volume::recipe::Suite;
-use crate::volume::{Capacity, Volume};
 
 const QEMU: &str = "qemu-system-x86_64";
 
@@ -35,11 +35,11 @@ pub struct Machine {
 pub struct Qemu(pub Child);
 
 impl Machine {
-    pub fn for_volume(volume: &Volume) -> Result<Self, Skip> {
+    pub fn for_volume(volume: VolumeId) -> Result<Self, Skip> {
         if !cfg!(all(target_os = "linux", target_arch = "x86_64")) || inside() {
             return Err(Skip::new("no guest runs on this machine", "run respell on an x86-64 Linux host"));
         }
-        if volume.is_foreign() {
+        if matches!(volume.system(), System::MacOs(_) | System::Windows(_)) {
             return Err(Skip::new(
                 "the guest runs only Linux volumes",
                 "run respell on the volume's own system",
@@ -119,9 +119,9 @@ impl Drop for Qemu {
     }
 }
 
-fn remedy(volume: &Volume, programs: &[&str]) -> String {
+fn remedy(volume: VolumeId, programs: &[&str]) -> String {
     if Tool::installed("apt-get").is_ok() && Kernel::own().is_none() {
-        return format!("run `respell setup {}`", volume.id());
+        return format!("run `respell setup {volume}`");
     }
     let programs = [&[QEMU, "a static busybox"], programs].concat().join(", ");
     let filesystem = volume.recipe().map_or("tmpfs", |recipe| recipe.filesystem());

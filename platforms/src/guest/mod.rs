@@ -15,8 +15,9 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
+use respell_corpus::volume::{Capacity, VolumeId};
+
 use crate::tool::ToolError;
-use crate::volume::{Capacity, Volume};
 use crate::{Scratch, Skip, interrupt};
 pub use accelerator::Accelerator;
 use machine::Machine;
@@ -102,19 +103,19 @@ pub fn power_off() -> io::Result<()> {
 }
 
 /// Whether a guest for this volume has all that it needs. Boots nothing.
-pub fn check(volume: &Volume) -> Result<(), Skip> {
+pub fn check(volume: VolumeId) -> Result<(), Skip> {
     Machine::for_volume(volume).map(drop)
 }
 
 /// What guests for this volume run on. The first call on a machine with KVM boots one to find out.
-pub fn accelerator(volume: &Volume) -> Result<Accelerator, Skip> {
+pub fn accelerator(volume: VolumeId) -> Result<Accelerator, Skip> {
     Machine::for_volume(volume).map(|machine| Accelerator::choose(&machine))
 }
 
 /// Boots a kernel in which `volume` is native, and runs the job.
 ///
 /// Threads may each run a guest; an emulated one keeps one core busy.
-pub fn run(volume: &Volume, job: Job) -> Result<Exit, GuestError> {
+pub fn run(volume: VolumeId, job: Job) -> Result<Exit, GuestError> {
     let machine = Machine::for_volume(volume)?;
     let command: Vec<_> = std::iter::once(std::env::current_exe()?.into()).chain(job.args.clone()).collect();
     // Emulation on a busy machine is slow, but a boot that takes this long will not end.

@@ -12,16 +12,16 @@ use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
-use respell_corpus::Confinement;
+use respell_corpus::{Confinement, SandboxId};
 use wildmatch::WildMatch;
 
 use crate::{Scratch, Skip};
 
 /// A way to confine a child.
 pub struct Sandbox {
-    id: &'static str,
+    id: SandboxId,
     description: &'static str,
     /// The system that has it.
     system: &'static str,
@@ -81,46 +81,44 @@ macro_rules! on {
     };
 }
 
-static ALL: [Sandbox; 4] = [
-    Sandbox::new(
-        "bwrap",
-        "bubblewrap's mounts, with Landlock inside for commands",
-        "Linux",
-        on!("linux", bwrap),
-    ),
-    Sandbox::new("landlock", "Landlock alone", "Linux", on!("linux", landlock)),
-    Sandbox::new("seatbelt", "a Seatbelt profile, through sandbox-exec", "macOS", on!("macos", seatbelt)),
-    Sandbox::new(
-        "windows-acl",
-        "deny entries in access control lists",
-        "Windows",
-        on!("windows", windows_acl),
-    ),
-];
-
 /// Every sandbox, whether or not it can run here.
 pub fn all() -> &'static [Sandbox] {
+    static ALL: LazyLock<Vec<Sandbox>> =
+        LazyLock::new(|| SandboxId::ALL.iter().copied().map(Sandbox::new).collect());
     &ALL
+}
+
+/// The sandbox with this id.
+pub fn get(id: SandboxId) -> &'static Sandbox {
+    &all()[id as usize]
 }
 
 /// The sandboxes whose ids match a glob of `*` and `?`: at least one.
 pub fn matching(glob: &str) -> Result<Vec<&'static Sandbox>, UnknownSandbox> {
-    let found: Vec<_> = all().iter().filter(|sandbox| WildMatch::new(glob).matches(sandbox.id)).collect();
+    let found: Vec<_> =
+        all().iter().filter(|sandbox| WildMatch::new(glob).matches(sandbox.id.as_str())).collect();
     if found.is_empty() { Err(UnknownSandbox(glob.into())) } else { Ok(found) }
 }
 
 impl Sandbox {
-    const fn new(
-        id: &'static str,
-        description: &'static str,
-        system: &'static str,
-        mechanism: Option<Mechanism>,
-    ) -> Self {
+    fn new(id: SandboxId) -> Self {
+        let (description, system, mechanism) = match id {
+            SandboxId::Bwrap => {
+                ("bubblewrap's mounts, with Landlock inside for commands", "Linux", on!("linux", bwrap))
+            }
+            SandboxId::Landlock => ("Landlock alone", "Linux", on!("linux", landlock)),
+            SandboxId::Seatbelt => {
+                ("a Seatbelt profile, through sandbox-exec", "macOS", on!("macos", seatbelt))
+            }
+            SandboxId::WindowsAcl => {
+                ("deny entries in access control lists", "Windows", on!("windows", windows_acl))
+            }
+        };
         Self { id, description, system, mechanism, support: OnceLock::new() }
     }
 
-    /// The id that users and records call it by.
-    pub fn id(&self) -> &'static str {
+    /// Which sandbox it is.
+    pub fn id(&self) -> SandboxId {
         self.id
     }
 

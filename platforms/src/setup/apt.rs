@@ -4,10 +4,11 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use respell_corpus::volume::Suite;
+
 use super::{Setup, SetupError, archive};
 use crate::Skip;
 use crate::tool::{Tool, ToolError};
-use crate::volume::recipe::Suite;
 
 /// The machine's proxy settings are kept; its hooks, pins and sources are not.
 const CONFIGURATION: &str = r#"
@@ -40,30 +41,31 @@ impl Setup<'_> {
         let apt_get = Tool::installed("apt-get").map_err(|_| {
             Skip::new("setup needs apt, as on Debian and Ubuntu", "`respell doctor` names what to install")
         })?;
-        let release = suite.name().trim_end_matches("-backports");
-        let apt = Apt { apt_get, suite, state: self.cache.root().join("apt").join(suite.name()) };
-        if self.updated.contains(&suite.name()) {
+        let name = suite.to_string();
+        let release = name.trim_end_matches("-backports");
+        let apt = Apt { apt_get, suite, state: self.cache.root().join("apt").join(&name) };
+        if self.updated.contains(&suite) {
             return Ok(apt);
         }
         let mirror = match self.mirror {
             Some(mirror) => mirror.into(),
             None => archive::configured_mirror(&apt.apt_get)?,
         };
-        (self.report)(&format!("reading the package lists of Debian {}", suite.name()));
+        (self.report)(&format!("reading the package lists of Debian {suite}"));
         for directory in ["lists/partial", "archives/partial", "none"] {
             fs::create_dir_all(apt.state.join(directory))?;
         }
         archive::copy_keyring(&apt.apt_get, &apt.state.join("keys"))?;
         // ZFS is in contrib, and the HFS+ formatter in non-free.
         let mut sources = format!("deb {mirror} {release} main contrib non-free\n");
-        if release != suite.name() {
-            sources += &format!("deb {mirror} {} main\n", suite.name());
+        if release != name {
+            sources += &format!("deb {mirror} {suite} main\n");
         }
         fs::write(apt.state.join("sources.list"), sources)?;
         fs::write(apt.state.join("status"), "")?;
         fs::write(apt.state.join("apt.conf"), CONFIGURATION.replace("HERE", &apt.state.to_string_lossy()))?;
         apt.run(&apt.state, &["update"], &[])?;
-        self.updated.push(suite.name());
+        self.updated.push(suite);
         Ok(apt)
     }
 }
@@ -78,7 +80,7 @@ impl Apt {
     /// The `linux-*` packages that a metapackage stands for today, itself included.
     pub fn kernel_packages(&self, metapackage: &str) -> Result<Vec<String>, SetupError> {
         let plan =
-            self.run(&self.state, &["install", "--simulate", "-t", self.suite.name()], &[metapackage])?;
+            self.run(&self.state, &["install", "--simulate", "-t", &self.suite.to_string()], &[metapackage])?;
         let names = plan.lines().filter_map(|line| line.strip_prefix("Inst ")?.split(' ').next());
         Ok(names.filter(|name| name.starts_with("linux-")).map(String::from).collect())
     }
@@ -86,7 +88,7 @@ impl Apt {
     /// Downloads just these packages, and unpacks them in `into`.
     pub fn extract(&self, packages: &[String], into: &Path) -> Result<(), SetupError> {
         let packages: Vec<_> = packages.iter().map(String::as_str).collect();
-        self.run(into, &["download", "-t", self.suite.name()], &packages)?;
+        self.run(into, &["download", "-t", &self.suite.to_string()], &packages)?;
         for deb in debs_in(into)? {
             unpack(&deb, into)?;
             fs::remove_file(deb)?;

@@ -4,10 +4,11 @@ use std::fs;
 use std::io;
 use std::path::Path;
 
+use respell_corpus::volume::Suite;
+
 use super::{Setup, SetupError, entry_starting, start_afresh};
 use crate::guest::kernel::{IMAGE, Kernel, PLAIN_IMAGE};
 use crate::tool::Tool;
-use crate::volume::recipe::Suite;
 
 impl Setup<'_> {
     pub(super) fn fetch_kernel(&mut self, suite: Suite) -> Result<(), SetupError> {
@@ -15,7 +16,7 @@ impl Setup<'_> {
             return Ok(());
         }
         let apt = self.apt(suite)?;
-        (self.report)(&format!("fetching the kernel of Debian {}", suite.name()));
+        (self.report)(&format!("fetching the kernel of Debian {suite}"));
         let work = self.cache.root().join("build/kernel");
         let (packages, kernel) = (work.join("packages"), work.join("kernel"));
         start_afresh(&work)?;

@@ -13,12 +13,13 @@ use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::Path;
 
+use respell_corpus::volume::{Recipe, Suite, VolumeId};
+
 use crate::Skip;
 use crate::cache::Cache;
 use crate::guest::{self, kernel::Kernel};
 use crate::tool::{Tool, ToolError};
-use crate::volume::recipe::Recipe;
-use crate::volume::{Volume, mountable};
+use crate::volume::mountable;
 
 /// Why a setup stopped.
 #[derive(Debug, thiserror::Error)]
@@ -48,7 +49,7 @@ struct Setup<'a> {
     cache: Cache,
     mirror: Option<&'a str>,
     /// The releases whose package lists this run has brought up to date.
-    updated: Vec<&'static str>,
+    updated: Vec<Suite>,
     report: &'a mut dyn FnMut(&str),
 }
 
@@ -56,7 +57,7 @@ struct Setup<'a> {
 ///
 /// `mirror` is the address of a Debian archive; without it, that of the machine's apt sources is used.
 pub fn run(
-    volumes: &[&Volume],
+    volumes: &[VolumeId],
     mirror: Option<&str>,
     report: &mut dyn FnMut(&str),
 ) -> Result<(), SetupError> {
@@ -72,7 +73,7 @@ pub fn run(
         setup.fetch_programs(&["bwrap"], &["bubblewrap"])?;
     }
     // A program may be all that keeps a volume from running natively.
-    let not_native = |volume: &&Volume| volume.recipe().is_some_and(|recipe| mountable(recipe).is_err());
+    let not_native = |volume: &VolumeId| volume.recipe().is_some_and(|recipe| mountable(recipe).is_err());
     let volumes: Vec<_> = volumes.iter().copied().filter(not_native).collect();
     let recipes = || volumes.iter().filter_map(|volume| volume.recipe());
     let programs: Vec<_> = recipes().flat_map(Recipe::programs).collect();

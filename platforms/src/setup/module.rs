@@ -4,11 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use respell_corpus::volume::Suite;
+
 use super::{Setup, SetupError, entry_starting, start_afresh};
 use crate::Skip;
 use crate::guest::kernel::Kernel;
 use crate::tool::Tool;
-use crate::volume::recipe::Suite;
 
 struct Source {
     filesystem: &'static str,

@@ -4,9 +4,10 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use respell_corpus::volume::Suite;
+
 use super::{Setup, SetupError, apt};
 use crate::tool::Tool;
-use crate::volume::recipe::Suite;
 
 impl Setup<'_> {
     /// Makes sure that the toolbox has these programs, which those packages hold.

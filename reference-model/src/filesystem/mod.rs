@@ -3,12 +3,13 @@
 //! A model says nothing of which names a volume refuses, nor of aliases such as 8.3 short names.
 //!
 //! ```
+//! use respell_corpus::VolumeId;
 //! use respell_model::filesystem::{is_quirk, model};
 //!
 //! let (env, joined) = (".env".into(), ".e\u{200d}nv".into());
-//! assert!(model("ext4-casefold").unwrap().same(&env, &joined));
-//! assert!(!model("ntfs-3g").unwrap().same(&env, &joined));
-//! assert!(is_quirk("hfsplus-linux", &"\u{1f600}".into(), &"\u{1f601}".into()));
+//! assert!(model(VolumeId::Ext4Casefold).unwrap().same(&env, &joined));
+//! assert!(!model(VolumeId::Ntfs3g).unwrap().same(&env, &joined));
+//! assert!(is_quirk(VolumeId::HfsplusLinux, &"\u{1f600}".into(), &"\u{1f601}".into()));
 //! ```
 
 mod apfs;
@@ -19,7 +20,8 @@ mod unicode;
 mod upcase;
 mod zfs;
 
-use respell_corpus::Name;
+use respell_corpus::volume::{ZfsCase, ZfsDataset, ZfsForm};
+use respell_corpus::{Name, VolumeId};
 
 use crate::keys;
 pub use quirks::{QUIRKS, Quirk};
@@ -65,31 +67,35 @@ enum Quirks {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key(Units);
 
-/// The model of a volume. `host` has none.
-pub fn model(id: &str) -> Option<Model> {
-    Some(Model(match id {
-        "ext4-casefold" | "ext4-casefold-strict" | "tmpfs-casefold" => Rule::Casefold,
-        "f2fs-casefold" => Rule::F2fs,
-        "ntfs-3g" => Rule::Ntfs3g,
-        "ntfs3" => Rule::Ntfs3,
-        "exfat-fuse" => Rule::ExfatFuse,
-        "exfat" => Rule::Exfat,
-        "vfat" => Rule::Vfat,
-        "xfs-ci" => Rule::Xfs,
-        "hfsplus-linux" => Rule::HfsplusLinux,
-        "apfs-linux-ci" | "apfs-linux-cs" => Rule::ApfsLinux { folds_case: id.ends_with("ci") },
-        "hfsplus" => Rule::Hfsplus,
-        "apfs-ci" | "apfs-cs" => Rule::Apfs { folds_case: id.ends_with("ci") },
-        "ntfs" | "ntfs-8dot3" => Rule::Win32 { folds_case: true },
-        "ntfs-case-sensitive" => Rule::Win32 { folds_case: false },
-        "zfs-sensitive-none" | "zfs-mixed-none" => Rule::Bytes,
-        _ => Rule::Zfs(zfs::Dataset::of(id)?),
+/// The model of a volume. Every volume is named here, so that having none is a choice.
+pub fn model(volume: VolumeId) -> Option<Model> {
+    use VolumeId as V;
+    Some(Model(match volume {
+        // A directory may be on any filesystem.
+        V::Host | V::Wine | V::Dir => return None,
+        V::Ext4Casefold | V::Ext4CasefoldStrict | V::TmpfsCasefold => Rule::Casefold,
+        V::F2fsCasefold => Rule::F2fs,
+        V::Ntfs3g => Rule::Ntfs3g,
+        V::Ntfs3 => Rule::Ntfs3,
+        V::ExfatFuse => Rule::ExfatFuse,
+        V::Exfat => Rule::Exfat,
+        V::Vfat => Rule::Vfat,
+        V::XfsCi => Rule::Xfs,
+        V::HfsplusLinux => Rule::HfsplusLinux,
+        V::ApfsLinuxCi | V::ApfsLinuxCs => Rule::ApfsLinux { folds_case: volume == V::ApfsLinuxCi },
+        V::Hfsplus => Rule::Hfsplus,
+        V::ApfsCi | V::ApfsCs => Rule::Apfs { folds_case: volume == V::ApfsCi },
+        V::Ntfs | V::Ntfs8dot3 => Rule::Win32 { folds_case: true },
+        V::NtfsCaseSensitive => Rule::Win32 { folds_case: false },
+        V::Zfs(ZfsDataset { case: ZfsCase::Sensitive | ZfsCase::Mixed, form: ZfsForm::None }) => Rule::Bytes,
+        V::Zfs(ZfsDataset { case, form }) => Rule::Zfs(zfs::Dataset { case, form }),
     }))
 }
 
 /// Whether a volume merges two names only because of one of the [`QUIRKS`] of its driver.
-pub fn is_quirk(volume_id: &str, a: &Name, b: &Name) -> bool {
-    Quirk::merging(volume_id, a, b).is_some()
+/// `None` is a volume that a stored file names and this release does not know.
+pub fn is_quirk(volume: impl Into<Option<VolumeId>>, a: &Name, b: &Name) -> bool {
+    volume.into().is_some_and(|volume| Quirk::merging(volume, a, b).is_some())
 }
 
 impl Model {

@@ -4,7 +4,8 @@
 
 use std::ops::RangeInclusive;
 
-use respell_corpus::Name;
+use respell_corpus::volume::{ZfsCase, ZfsDataset, ZfsForm};
+use respell_corpus::{Name, VolumeId};
 
 use super::model;
 
@@ -14,7 +15,7 @@ pub struct Quirk {
     /// A stable id.
     pub id: &'static str,
     /// The volumes that have it.
-    pub volumes: &'static [&'static str],
+    pub volumes: &'static [VolumeId],
     /// The driver and version in which it was measured.
     pub driver: &'static str,
     /// What happens.
@@ -29,7 +30,7 @@ pub struct Quirk {
 pub const QUIRKS: &[Quirk] = &[
     Quirk {
         id: "apfs-plane-16",
-        volumes: &["apfs-linux-ci", "apfs-linux-cs"],
+        volumes: &[VolumeId::ApfsLinuxCi, VolumeId::ApfsLinuxCs],
         driver: "linux-apfs-rw 0.3.0",
         description: "gives plane 16 the decompositions, cases and combining classes of the BMP",
         code_points: &['\u{100000}'..='\u{10ffff}'],
@@ -37,7 +38,7 @@ pub const QUIRKS: &[Quirk] = &[
     },
     Quirk {
         id: "hfsplus-astral",
-        volumes: &["hfsplus-linux"],
+        volumes: &[VolumeId::HfsplusLinux],
         driver: "hfsplus of Linux 6.1",
         description: "reads each character beyond the BMP as four question marks",
         code_points: &['\u{10000}'..='\u{10ffff}'],
@@ -45,7 +46,7 @@ pub const QUIRKS: &[Quirk] = &[
     },
     Quirk {
         id: "hfsplus-null-symbol",
-        volumes: &["hfsplus-linux"],
+        volumes: &[VolumeId::HfsplusLinux],
         driver: "hfsplus of Linux 6.1",
         description: "reads U+2400 as U+0000, which the case table sends to U+FFFF",
         code_points: &['\u{2400}'..='\u{2400}'],
@@ -53,7 +54,7 @@ pub const QUIRKS: &[Quirk] = &[
     },
     Quirk {
         id: "hfsplus-unicode-2",
-        volumes: &["hfsplus-linux"],
+        volumes: &[VolumeId::HfsplusLinux],
         driver: "hfsplus of Linux 6.1",
         description: "keeps decompositions of Unicode 2 that Unicode and HFS+ have since withdrawn",
         code_points: &[
@@ -82,12 +83,12 @@ pub const QUIRKS: &[Quirk] = &[
     Quirk {
         id: "zfs-composes-past-a-mark",
         volumes: &[
-            "zfs-sensitive-formC",
-            "zfs-sensitive-formKC",
-            "zfs-insensitive-formC",
-            "zfs-insensitive-formKC",
-            "zfs-mixed-formC",
-            "zfs-mixed-formKC",
+            zfs(ZfsCase::Sensitive, ZfsForm::C),
+            zfs(ZfsCase::Sensitive, ZfsForm::Kc),
+            zfs(ZfsCase::Insensitive, ZfsForm::C),
+            zfs(ZfsCase::Insensitive, ZfsForm::Kc),
+            zfs(ZfsCase::Mixed, ZfsForm::C),
+            zfs(ZfsCase::Mixed, ZfsForm::Kc),
         ],
         driver: "OpenZFS 2.1.11",
         description: "composes a letter with a second mark even past another of that class, which should block it",
@@ -96,12 +97,16 @@ pub const QUIRKS: &[Quirk] = &[
     },
 ];
 
+const fn zfs(case: ZfsCase, form: ZfsForm) -> VolumeId {
+    VolumeId::Zfs(ZfsDataset { case, form })
+}
+
 impl Quirk {
     /// The quirk through which alone a volume merges two names; of several, the first.
-    pub fn merging(volume_id: &str, a: &Name, b: &Name) -> Option<&'static Self> {
+    pub fn merging(volume: VolumeId, a: &Name, b: &Name) -> Option<&'static Self> {
         let suspect =
-            |quirk: &&Self| quirk.volumes.contains(&volume_id) && (quirk.touches(a) || quirk.touches(b));
-        QUIRKS.iter().find(suspect).filter(|_| needs_a_quirk(volume_id, a, b))
+            |quirk: &&Self| quirk.volumes.contains(&volume) && (quirk.touches(a) || quirk.touches(b));
+        QUIRKS.iter().find(suspect).filter(|_| needs_a_quirk(volume, a, b))
     }
 
     fn touches(&self, name: &Name) -> bool {
@@ -110,6 +115,6 @@ impl Quirk {
     }
 }
 
-fn needs_a_quirk(volume_id: &str, a: &Name, b: &Name) -> bool {
-    model(volume_id).is_some_and(|model| model.same(a, b) && model.key_by_format(a) != model.key_by_format(b))
+fn needs_a_quirk(volume: VolumeId, a: &Name, b: &Name) -> bool {
+    model(volume).is_some_and(|model| model.same(a, b) && model.key_by_format(a) != model.key_by_format(b))
 }

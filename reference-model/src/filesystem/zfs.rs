@@ -5,6 +5,8 @@
 
 use std::iter::Peekable;
 
+use respell_corpus::volume::{ZfsCase as Case, ZfsForm as Form};
+
 use super::unicode::{Classed, Version, reorder};
 use super::{Piece, Quirks, Units, pieces, unit};
 use crate::keys;
@@ -13,46 +15,11 @@ static UNICODE: Version = Version::new("5.0");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Dataset {
-    case: Case,
-    form: Form,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Case {
-    Sensitive,
-    Insensitive,
-    Mixed,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Form {
-    None,
-    C,
-    D,
-    Kc,
-    Kd,
+    pub case: Case,
+    pub form: Form,
 }
 
 impl Dataset {
-    pub fn of(id: &str) -> Option<Self> {
-        let (case, form) = id.strip_prefix("zfs-")?.split_once('-')?;
-        let case = match case {
-            "sensitive" => Case::Sensitive,
-            "insensitive" => Case::Insensitive,
-            "mixed" => Case::Mixed,
-            _ => return None,
-        };
-        let form = match form {
-            "none" => Form::None,
-            "formC" => Form::C,
-            "formD" => Form::D,
-            "formKC" => Form::Kc,
-            "formKD" => Form::Kd,
-            _ => return None,
-        };
-        Some(Self { case, form })
-    }
-
     pub fn rule(self) -> &'static str {
         match (self.case, self.form) {
             (Case::Insensitive, Form::None) => "upcases, at Unicode 5.0",

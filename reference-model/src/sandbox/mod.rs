@@ -6,7 +6,7 @@ mod projection;
 mod seatbelt;
 mod windows_acl;
 
-use respell_corpus::{Confinement, Disk, Op, Residual};
+use respell_corpus::{Confinement, Disk, Op, Residual, SandboxId};
 
 pub use projection::project;
 
@@ -92,14 +92,13 @@ pub struct Child {
 }
 
 impl Child {
-    /// The model of the sandbox with this id, if there is one.
-    pub fn launch(sandbox: &str, confinement: &Confinement, disk: &dyn Disk) -> Option<Self> {
+    /// The model of a sandbox.
+    pub fn launch(sandbox: SandboxId, confinement: &Confinement, disk: &dyn Disk) -> Self {
         let mechanism: Box<dyn Mechanism> = match sandbox {
-            "bwrap" => Box::new(bwrap::Mounts::new(confinement, disk)),
-            "landlock" => Box::new(landlock::Ruleset::new(confinement, disk)),
-            "seatbelt" => Box::new(seatbelt::Profile::new(confinement)),
-            "windows-acl" => Box::new(windows_acl::Entries::new(confinement, disk)),
-            _ => return None,
+            SandboxId::Bwrap => Box::new(bwrap::Mounts::new(confinement, disk)),
+            SandboxId::Landlock => Box::new(landlock::Ruleset::new(confinement, disk)),
+            SandboxId::Seatbelt => Box::new(seatbelt::Profile::new(confinement)),
+            SandboxId::WindowsAcl => Box::new(windows_acl::Entries::new(confinement, disk)),
         };
         let allows = confinement
             .read
@@ -109,7 +108,7 @@ impl Child {
             .collect();
         let all_writable = confinement.write.iter().any(|spot| spot.path.last().is_none());
         let files_restricted = !all_writable || !confinement.deny.is_empty();
-        Some(Self { mechanism, allows, files_restricted, stopped: false, adrift: false, replaced: vec![] })
+        Self { mechanism, allows, files_restricted, stopped: false, adrift: false, replaced: vec![] }
     }
 
     /// Notes a change that the child, or else its host, is about to make.

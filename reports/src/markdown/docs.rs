@@ -8,7 +8,7 @@ use crate::publication::Publication;
 use crate::survey::{Decided, Survey, Verdict};
 use crate::wording::{claim_totals, number, pair_cell, score, sign, some_of};
 
-const GENERATED: &str = "<!-- Written by `respell tables` from reports/recordings/. Do not edit. -->\n";
+const GENERATED: &str = "<!-- Written by `respell tables` from corpus/data/recordings/. Do not edit. -->\n";
 
 /// The claim table.
 pub fn claims(survey: &Survey) -> String {

@@ -3,10 +3,11 @@
 //! The committed ones are embedded, and each part of one is parsed when it is first asked for.
 //!
 //! ```
+//! use respell_corpus::VolumeId;
 //! use respell_corpus::sweep::Answer;
 //! use respell_reports::recording;
 //!
-//! let ntfs = recording::get("ntfs-3g").unwrap();
+//! let ntfs = recording::get(VolumeId::Ntfs3g).unwrap();
 //! assert_eq!(ntfs.answer(&".env".into(), &".ENV".into()), Answer::Merged);
 //! assert_eq!(ntfs.answer(&"x\u{131}y".into(), &"xIy".into()), Answer::Distinct);
 //! assert_eq!(ntfs.answer(&"never".into(), &"asked".into()), Answer::NotMeasured);
@@ -21,8 +22,8 @@ mod write;
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use respell_corpus::Provenance;
 use respell_corpus::sweep::{Depth, Frame, Table, Trial};
+use respell_corpus::{Provenance, VolumeId};
 use serde::{Deserialize, Serialize};
 
 pub use read::BadRecording;
@@ -67,6 +68,11 @@ impl Recording {
     /// The volume's id.
     pub fn id(&self) -> &str {
         &self.header.volume
+    }
+
+    /// The volume, if this release knows it.
+    pub fn volume(&self) -> Option<VolumeId> {
+        self.id().parse().ok()
     }
 
     /// How much was asked.

@@ -4,13 +4,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use respell_corpus::Name;
+use respell_corpus::recordings::SWEEPS;
+use respell_corpus::{Name, VolumeId};
 
 use super::{BadRecording, Recording, checked};
 use crate::record::{StoreError, save_synced};
-
-/// The text of each file under `recordings/`, listed by the build script.
-const EMBEDDED: &[&str] = include!(concat!(env!("OUT_DIR"), "/recordings.rs"));
 
 /// Why a file could not be loaded.
 #[derive(Debug, thiserror::Error)]
@@ -26,13 +24,13 @@ pub enum LoadError {
 /// The embedded recordings, in the order of their ids.
 pub fn all() -> &'static [Recording] {
     static ALL: LazyLock<Vec<Recording>> =
-        LazyLock::new(|| EMBEDDED.iter().map(|&text| checked(Recording::unread(text.into()))).collect());
+        LazyLock::new(|| SWEEPS.iter().map(|&text| checked(Recording::unread(text.into()))).collect());
     &ALL
 }
 
 /// The embedded recording of a volume.
-pub fn get(id: &str) -> Option<&'static Recording> {
-    all().iter().find(|recording| recording.id() == id)
+pub fn get(volume: VolumeId) -> Option<&'static Recording> {
+    all().iter().find(|recording| recording.id() == volume.as_str())
 }
 
 /// Where a directory keeps a volume's recording.

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use respell_platforms::volume::{self, Reach};
+use respell_platforms::volume::{self, Availability};
 use respell_platforms::{Skip, expected, sandbox};
 use respell_reports::record::FORMAT;
 use serde::Serialize;
@@ -40,12 +40,12 @@ struct Platform {
 
 impl Args {
     pub fn run(self) -> Outcome {
-        let volumes = volume::all()
-            .iter()
-            .map(|volume| Platform::new(volume.id(), volume.description(), volume.reach()));
+        let volumes = volume::all().iter().map(|volume| {
+            Platform::new(volume.id().as_str(), volume.id().description(), volume.availability())
+        });
         let sandboxes = sandbox::all().iter().map(|sandbox| {
-            let reach = sandbox.support().map_or_else(Reach::Unavailable, |_| Reach::Native);
-            Platform::new(sandbox.id(), sandbox.description(), reach)
+            let reach = sandbox.support().map_or_else(Availability::Unavailable, |_| Availability::Native);
+            Platform::new(sandbox.id().as_str(), sandbox.description(), reach)
         });
         let diagnosis =
             Diagnosis { format: FORMAT, volumes: volumes.collect(), sandboxes: sandboxes.collect() };
@@ -70,11 +70,11 @@ impl Args {
 }
 
 impl Platform {
-    fn new(id: &'static str, description: &'static str, reach: Reach) -> Self {
+    fn new(id: &'static str, description: &'static str, reach: Availability) -> Self {
         let (reach, skip) = match reach {
-            Reach::Native => ("native", None),
-            Reach::Guest => ("guest", None),
-            Reach::Unavailable(skip) => ("unavailable", Some(skip)),
+            Availability::Native => ("native", None),
+            Availability::Guest => ("guest", None),
+            Availability::Unavailable(skip) => ("unavailable", Some(skip)),
         };
         Self { id, description, reach, skip }
     }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use respell_platforms::volume::{self, Reach};
+use respell_platforms::volume::{self, Availability};
 
 use crate::cli::exit::{Outcome, Status, Usage};
 
@@ -26,17 +26,22 @@ impl Args {
         let named = self.volumes.iter().map(|glob| volume::matching(glob)).collect::<Result<Vec<_>, _>>();
         let named = named.usage()?.concat();
         let volumes = if named.is_empty() { volume::all().iter().collect() } else { named };
-        respell_platforms::setup::run(&volumes, self.mirror.as_deref(), &mut |step| {
+        let ids: Vec<_> = volumes.iter().map(|volume| volume.id()).collect();
+        respell_platforms::setup::run(&ids, self.mirror.as_deref(), &mut |step| {
             let _ = writeln!(io::stderr(), "{step}");
         })?;
 
         for volume in volumes {
-            let place = match volume.reach() {
-                Reach::Native => "natively",
-                Reach::Guest => "in the guest",
+            let place = match volume.availability() {
+                Availability::Native => "natively",
+                Availability::Guest => "in the guest",
                 // Another system's volume is an error only if it was asked for by its id.
-                Reach::Unavailable(_) if !self.volumes.iter().any(|id| id == volume.id()) => continue,
-                Reach::Unavailable(skip) => return Err(anyhow::anyhow!("{}: {skip}", volume.id()).into()),
+                Availability::Unavailable(_) if !self.volumes.iter().any(|id| id == volume.id().as_str()) => {
+                    continue;
+                }
+                Availability::Unavailable(skip) => {
+                    return Err(anyhow::anyhow!("{}: {skip}", volume.id()).into());
+                }
             };
             writeln!(io::stdout(), "{} runs {place}", volume.id())?;
         }

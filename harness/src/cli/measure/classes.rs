@@ -44,7 +44,7 @@ impl Args {
         let loaded = self.from.as_ref().map(|from| Recording::load(&recording::path_in(from, &self.id)));
         let loaded = loaded.transpose().usage()?;
         let recorded = || recording::all().iter().map(Recording::id).collect::<Vec<_>>().join(" ");
-        let recording = loaded.as_ref().or_else(|| recording::get(&self.id));
+        let recording = loaded.as_ref().or_else(|| recording::get(self.id.parse().ok()?));
         let recording = recording
             .with_context(|| format!("no recording of '{id}'; there are: {}", recorded()))
             .usage()?;

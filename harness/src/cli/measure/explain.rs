@@ -49,7 +49,7 @@ impl Args {
 }
 
 fn print_groups(out: &mut impl Write, verdicts: &[Verdict]) -> io::Result<()> {
-    let width = verdicts.iter().map(|verdict| verdict.volume.len()).max().unwrap_or(0);
+    let width = verdicts.iter().map(|verdict| verdict.volume.as_str().len()).max().unwrap_or(0);
     for (answer, title) in
         [(Answer::Merged, "One name"), (Answer::Distinct, "Two names"), (Answer::Refused, "Refused")]
     {

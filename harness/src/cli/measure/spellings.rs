@@ -57,8 +57,11 @@ impl Args {
 
 fn print_volumes(out: &mut impl Write, volumes: &[Holder]) -> io::Result<()> {
     for evidence in [Evidence::Recorded, Evidence::Documented, Evidence::Predicted] {
-        let ids: Vec<_> =
-            volumes.iter().filter(|holder| holder.evidence == evidence).map(|holder| holder.id).collect();
+        let ids: Vec<_> = volumes
+            .iter()
+            .filter(|holder| holder.evidence == evidence)
+            .map(|holder| holder.id.as_str())
+            .collect();
         if !ids.is_empty() {
             writeln!(out, "    {evidence}: {}", ids.join(" "))?;
         }

@@ -7,9 +7,8 @@ use std::time::Instant;
 
 use anyhow::{Context, anyhow};
 use respell::measure::{self, Notify, Options, Target, Workspace};
-use respell::run::DIR;
-use respell_corpus::Name;
 use respell_corpus::sweep::{Depth, Frame, Members};
+use respell_corpus::{Name, VolumeId};
 use respell_platforms::volume::{self, Mounted};
 use respell_reports::record::FORMAT;
 use respell_reports::recording::{self, Recording};
@@ -91,8 +90,8 @@ impl Args {
         respell_platforms::interrupt::watch()?;
         let results = match &self.dir {
             Some(dir) => {
-                let target = Target::Mounted(DIR.into(), Mounted::dir(dir).usage()?);
-                vec![self.measure(&target, &notifier(DIR))]
+                let target = Target::Mounted(VolumeId::Dir, Mounted::dir(dir).usage()?);
+                vec![self.measure(&target, &notifier(VolumeId::Dir))]
             }
             None => targets::side_by_side(&volumes, self.jobs, |target, notify| self.measure(target, notify)),
         };
@@ -114,7 +113,7 @@ impl Args {
         let started = Instant::now();
         let old = self
             .pairs_only
-            .then(|| Recording::load(&recording::path_in(&self.out, target.id())))
+            .then(|| Recording::load(&recording::path_in(&self.out, target.id().as_str())))
             .transpose()?;
         let workspace = Workspace::open(&self.out, target.id())?;
         notify(if matches!(target, Target::Guest(_)) { "sweeping in a guest" } else { "sweeping" });

@@ -6,8 +6,9 @@ use std::num::NonZero;
 use anyhow::{Context, Error, Result, anyhow, ensure};
 use respell::measure::{Notify, Target};
 use respell::parallel;
+use respell_corpus::VolumeId;
 use respell_platforms::interrupt;
-use respell_platforms::volume::{self, Reach, Volume};
+use respell_platforms::volume::{self, Availability, Volume};
 
 use crate::cli::exit::{Failure, Outcome, Status, Usage};
 
@@ -22,7 +23,7 @@ pub fn select(globs: &[String]) -> Result<Vec<&'static Volume>, Failure> {
         volumes.extend(new.collect::<Vec<_>>());
     }
     for volume in &volumes {
-        if let Reach::Unavailable(skip) = volume.reach() {
+        if let Availability::Unavailable(skip) = volume.availability() {
             return Err(anyhow!("{} cannot run here: {skip}", volume.id()).into());
         }
     }
@@ -30,7 +31,7 @@ pub fn select(globs: &[String]) -> Result<Vec<&'static Volume>, Failure> {
 }
 
 /// Writes a volume's progress to stderr.
-pub fn notifier(id: &str) -> impl Fn(&str) + Sync {
+pub fn notifier(id: VolumeId) -> impl Fn(&str) + Sync {
     move |notice| drop(writeln!(io::stderr(), "{id}: {}", notice.replace(char::is_control, " ")))
 }
 
@@ -43,7 +44,7 @@ pub fn side_by_side<T: Send>(
     parallel::map(volumes, jobs.map_or_else(parallel::cores, NonZero::get).min(volumes.len()), |volume| {
         ensure!(!interrupt::requested(), "interrupted");
         let worked = Target::of(volume).and_then(|target| work(&target, &notifier(volume.id())));
-        worked.with_context(|| volume.id().to_owned())
+        worked.with_context(|| volume.id())
     })
 }
 

@@ -29,7 +29,7 @@ impl Args {
             if matching.iter().all(|volume| recording::get(volume.id()).is_none()) {
                 return Err(anyhow!("'{glob}' names no volume that has a recording")).usage();
             }
-            ids.extend(matching.into_iter().map(|volume| volume.id()));
+            ids.extend(matching.into_iter().map(|volume| volume.id().as_str()));
         }
         let vectors = vectors(recording::all().iter().filter(|recording| ids.contains(&recording.id())));
         // One a line, so that the file diffs well where it is kept.

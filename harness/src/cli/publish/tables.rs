@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use respell::publish;
-use respell_corpus::{Evidence, Name, curated};
+use respell_corpus::{Evidence, Name, SandboxId, curated};
 use respell_model::filesystem;
-use respell_platforms::sandbox;
 use respell_reports::markdown;
 use respell_reports::record::{self, Judge, Record, Stored};
 use respell_reports::scenarios::Scenarios;
@@ -16,12 +15,12 @@ use respell_reports::scenarios::Scenarios;
 use super::inputs;
 use crate::cli::exit::{Outcome, Status, Usage};
 
-const RECORDINGS: &str = "reports/recordings";
-const CURATED: &str = "reports/recordings/curated.json";
+const RECORDINGS: &str = "corpus/data/recordings";
+const CURATED: &str = "corpus/data/recordings/curated.json";
 
 /// Write the tables of a respell checkout from its recordings
 ///
-/// It reads reports/recordings/ and writes docs/tables.md, docs/claims.md and reports/survey.json.
+/// It reads corpus/data/recordings/ and writes docs/tables.md, docs/claims.md and reports/survey.json.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -31,7 +30,7 @@ pub struct Args {
     /// Write nothing, and exit 1 if a file is not what would be written
     #[arg(long)]
     check: bool,
-    /// First add the curated cases of this run to reports/recordings/curated.json
+    /// First add the curated cases of this run to corpus/data/recordings/curated.json
     #[arg(long, value_name = "DIR", conflicts_with = "check")]
     record_cases: Option<PathBuf>,
     /// The checkout
@@ -82,10 +81,10 @@ impl Args {
 /// Keeps what means the same on every machine: the built-in judges, on volumes that respell made.
 fn record_cases(run: &Path, file: &Path) -> anyhow::Result<()> {
     let mut record = inputs::read(&[run.into()])?.record;
-    let is_made = |volume: &str| filesystem::model(volume).is_some();
+    let is_made = |volume: &str| volume.parse().ok().and_then(filesystem::model).is_some();
     let is_built_in = |judge: &Judge| match judge {
         Judge::Gate(id) => id == "production",
-        Judge::Sandbox(id) => sandbox::all().iter().any(|sandbox| sandbox.id() == id),
+        Judge::Sandbox(id) => id.parse::<SandboxId>().is_ok(),
     };
     record.platforms.retain(|platform| is_made(&platform.id));
     record

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use respell::run::{Cases, DEFAULT_SEED, QUICK, Request};
 use respell_model::gate::{FAULTS, Fault};
 use respell_platforms::Skip;
-use respell_platforms::volume::{self, Reach};
+use respell_platforms::volume::{self, Availability};
 use respell_reports::record::{Finding, FindingKind};
 use respell_reports::terminal;
 use serde::Serialize;
@@ -35,7 +35,7 @@ pub struct Args {
 }
 
 fn volumes_of_faults() -> clap::builder::PossibleValuesParser {
-    FAULTS.iter().map(|fault| fault.volume).collect::<std::collections::BTreeSet<_>>().into()
+    FAULTS.iter().map(|fault| fault.volume.as_str()).collect::<std::collections::BTreeSet<_>>().into()
 }
 
 #[derive(Serialize)]
@@ -58,15 +58,14 @@ impl Args {
     pub fn run(self) -> Outcome {
         let mut out = io::stdout();
         let mut rows = Vec::new();
-        for fault in FAULTS
-            .iter()
-            .filter(|fault| self.volume.is_empty() || self.volume.iter().any(|id| id == fault.volume))
-        {
+        for fault in FAULTS.iter().filter(|fault| {
+            self.volume.is_empty() || self.volume.iter().any(|id| id == fault.volume.as_str())
+        }) {
             if self.list {
                 writeln!(out, "{:<24} {}", fault.id, fault.about)?;
                 continue;
             }
-            let row = Row { fault: fault.id, volume: fault.volume, result: hunt(fault, self.seed)? };
+            let row = Row { fault: fault.id, volume: fault.volume.as_str(), result: hunt(fault, self.seed)? };
             if !self.json {
                 writeln!(out, "{:<24} {:<23} {}", row.fault, row.volume, row.result.in_words())?;
             }
@@ -89,7 +88,7 @@ impl Args {
 }
 
 fn hunt(fault: &Fault, seed: u64) -> Result<Verdict, Failure> {
-    if let Reach::Unavailable(skip) = volume::named(fault.volume)?.reach() {
+    if let Availability::Unavailable(skip) = volume::get(fault.volume).availability() {
         return Ok(Verdict::Skipped(skip));
     }
     let record = super::execute(

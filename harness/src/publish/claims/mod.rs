@@ -58,7 +58,7 @@ fn of_names(check: &Check, classes: &Classes<'_>) -> Probe {
 fn probe(check: &Check, read: impl Fn(Option<&str>) -> Vec<Reading>) -> Probe {
     let on_each = |globs: &[String]| -> Vec<Reading> {
         let matching = |glob: &String| volume::matching(glob).expect("a test decides the embedded claims");
-        globs.iter().flat_map(matching).flat_map(|volume| read(Some(volume.id()))).collect()
+        globs.iter().flat_map(matching).flat_map(|volume| read(Some(volume.id().as_str()))).collect()
     };
     let readings = if check.on.is_empty() { read(None) } else { on_each(&check.on) };
     let mut beside = on_each(&check.beside);

@@ -8,6 +8,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 
 use respell_corpus::Provenance;
+use respell_corpus::volume::{Driver, Finish, Recipe, ZfsDataset};
 use rustix::fs::{IFlags, ioctl_getflags, ioctl_setflags};
 use rustix::mount::MountFlags;
 
@@ -18,7 +19,6 @@ use crate::cache::Cache;
 use crate::guest::{self, kernel::Kernel};
 use crate::tool::Tool;
 use crate::volume::mounted::{Image, Slot};
-use crate::volume::recipe::{Driver, Finish, Recipe};
 use crate::volume::{Capacity, MountError, Mounted, failed_to};
 
 #[derive(Debug)]
@@ -62,8 +62,8 @@ impl LinuxImage {
             Tool::find(words[0])?.run(|command| command.args(&words[1..]).arg(&image).process_group(0))?;
             steps.push(words.join(" "));
         }
-        if let Driver::Zfs { case, normalization } = self.recipe.driver {
-            let create = format!("create -O casesensitivity={case} -O normalization={normalization}");
+        if let Driver::Zfs(ZfsDataset { case, form }) = self.recipe.driver {
+            let create = format!("create -O casesensitivity={case} -O normalization={form}");
             let private = "-o cachefile=none -m legacy -O sync=disabled -O atime=off -O compression=off \
                            -O checksum=off -O redundant_metadata=most";
             if guest::inside() {
@@ -95,7 +95,7 @@ impl LinuxImage {
         match self.recipe.driver {
             Driver::Kernel(filesystem) if self.in_memory() => mount("none".as_ref(), filesystem),
             Driver::Kernel(filesystem) => mount(&device()?.path, filesystem),
-            Driver::Zfs { .. } => mount(pool_name(&self.slot).as_ref(), "zfs"),
+            Driver::Zfs(_) => mount(pool_name(&self.slot).as_ref(), "zfs"),
             Driver::Fuse { program, needs_device } => {
                 let device = needs_device.then(device).transpose()?;
                 let source = device.as_ref().map_or(&image, |device| &device.path);

@@ -2,13 +2,13 @@
 
 use std::fs::File;
 
+use respell_corpus::volume::{Driver, Recipe};
 use rustix::io::Errno;
 use rustix::mount::{FsOpenFlags, fsopen};
 
 use super::loop_device;
 use crate::tool::Tool;
 use crate::volume::Capacity;
-use crate::volume::recipe::{Driver, Recipe};
 use crate::{Scratch, guest};
 
 /// Says what stands in the way of mounting the volume in this process.
@@ -19,7 +19,7 @@ pub fn mountable(recipe: &Recipe) -> Result<(), String> {
         Driver::Kernel(_) => &[],
         Driver::Fuse { needs_device: false, .. } => &["/dev/fuse"],
         Driver::Fuse { needs_device: true, .. } => &["/dev/fuse", loop_device::CONTROL],
-        Driver::Zfs { .. } => &["/dev/zfs"],
+        Driver::Zfs(_) => &["/dev/zfs"],
     };
     fsopen(filesystem, FsOpenFlags::FSOPEN_CLOEXEC).map_err(|errno| match errno {
         Errno::NODEV => format!("this kernel has no {filesystem} driver"),

@@ -7,11 +7,12 @@ use std::sync::Mutex;
 use std::{fs, io};
 
 use respell_corpus::Provenance;
+use respell_corpus::volume::Ntfs;
 
 pub use describe::{describe, wine_version};
 
 use super::mounted::{Image, Slot};
-use super::{Capacity, MountError, Mounted, Ntfs, failed_to};
+use super::{Capacity, MountError, Mounted, failed_to};
 use crate::tool::{Tool, ToolError};
 use crate::{Scratch, Skip};
 
