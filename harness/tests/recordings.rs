@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use respell::measure::agreement::misses;
-use respell_corpus::sweep::{Answer, Depth, Frame, Members, Table, Trial, TrialOutcome, respelled_pairs};
+use respell_corpus::sweep::{
+    Answer, Depth, Frame, FrameResult, Members, PairOutcome, PairResult, respelled_pairs,
+};
 use respell_corpus::{Name, VolumeId, pairs};
 use respell_model::filesystem::{Model, QUIRKS, Quirk, is_quirk, model};
 use respell_model::keys;
@@ -18,8 +20,8 @@ fn model_of(recording: &Recording) -> Model {
 }
 
 /// Each table once, since several volumes share a driver's Unicode code and have the same findings.
-fn distinct_tables() -> Vec<(&'static Recording, &'static Table)> {
-    let mut tables: Vec<(&Recording, &Table)> = Vec::new();
+fn distinct_tables() -> Vec<(&'static Recording, &'static FrameResult)> {
+    let mut tables: Vec<(&Recording, &FrameResult)> = Vec::new();
     for recording in recording::all() {
         for table in recording.tables() {
             if !tables.iter().any(|&(other, its)| model_of(other) == model_of(recording) && its == table) {
@@ -54,7 +56,7 @@ fn every_linux_volume_has_a_recording_that_reads_back_as_written() {
             id.as_str(),
             recording.depth(),
             recording.provenance().clone(),
-            recording.trials(),
+            recording.pair_results(),
             &tables,
         );
         assert!(written.text() == recording.text(), "{id} is not as `respell sweep` writes it");
@@ -65,13 +67,13 @@ fn every_linux_volume_has_a_recording_that_reads_back_as_written() {
 fn every_curated_pair_was_tried_on_every_recorded_volume() {
     for recording in recording::all() {
         for pair in pairs::all() {
-            let orders = recording.trials_of(&pair.a, &pair.b).len();
+            let orders = recording.results_of(&pair.a, &pair.b).len();
             assert_eq!(orders, 2, "{} on {}: run `respell sweep --pairs-only`", pair.id, recording.id());
         }
     }
 }
 
-fn assert_models_reproduce_tables(members_of: impl Fn(&Table) -> Members) {
+fn assert_models_reproduce_tables(members_of: impl Fn(&FrameResult) -> Members) {
     for (recording, table) in distinct_tables() {
         let misses = misses(model_of(recording), table, &members_of(table));
         assert!(misses.is_empty(), "{}: {:?}", recording.id(), &misses[..misses.len().min(10)]);
@@ -93,7 +95,7 @@ fn each_model_reproduces_its_recording_on_all_that_any_volume_merges() {
 #[test]
 #[ignore = "takes minutes without --release"]
 fn each_model_reproduces_its_recording_on_every_member() {
-    assert_models_reproduce_tables(Table::asked);
+    assert_models_reproduce_tables(FrameResult::asked);
 }
 
 /// The gate lists directories on these two drivers alone, and looks there only for such names.
@@ -101,8 +103,8 @@ fn each_model_reproduces_its_recording_on_every_member() {
 fn lookups_go_stale_only_on_zfs_and_hfsplus_and_never_between_ascii_names() {
     let mut drivers = BTreeSet::new();
     for recording in recording::all().iter().filter(|it| it.provenance().kernel.starts_with("Linux")) {
-        for Trial { first, second, outcome } in recording.trials() {
-            if matches!(outcome, TrialOutcome::Seen(seen) if seen.primed != seen.warm) {
+        for PairResult { first, second, outcome } in recording.pair_results() {
+            if matches!(outcome, PairOutcome::Created(seen) if seen.primed != seen.warm) {
                 assert!(
                     !(first.as_bytes().is_ascii() && second.as_bytes().is_ascii()),
                     "{first} and {second}"

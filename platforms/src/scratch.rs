@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use crate::unmount::release_below;
+
 const PREFIX: &str = "respell-";
 
 /// Marks a directory as a run's own. It is locked for as long as that run lives.
@@ -13,10 +15,10 @@ const MARKER: &str = "respell.lock";
 
 /// A private directory that is unmounted and removed when its last clone is dropped.
 #[derive(Clone, Debug)]
-pub struct Scratch(Arc<Claim>);
+pub struct Scratch(Arc<LockedDirectory>);
 
 #[derive(Debug)]
-struct Claim {
+struct LockedDirectory {
     path: PathBuf,
     subdirectories: AtomicU32,
     lock: Option<File>,
@@ -45,7 +47,7 @@ impl Scratch {
         let lock = File::create_new(&unnamed)?;
         lock.lock()?;
         fs::rename(unnamed, directory.path().join(MARKER))?;
-        Ok(Self(Arc::new(Claim {
+        Ok(Self(Arc::new(LockedDirectory {
             path: directory.keep(),
             subdirectories: AtomicU32::new(0),
             lock: Some(lock),
@@ -66,7 +68,7 @@ impl Scratch {
     }
 }
 
-impl Drop for Claim {
+impl Drop for LockedDirectory {
     fn drop(&mut self) {
         // What cannot be removed now keeps its marker, so the next run tries again.
         let _ = self.lock.take().map(|marker| clear(&self.path, marker));
@@ -98,7 +100,7 @@ fn is_ours(_: &fs::Metadata) -> bool {
 
 /// Removes a run's directory, the marker last.
 fn clear(directory: &Path, marker: File) -> io::Result<()> {
-    crate::volume::release_below(directory)?;
+    release_below(directory)?;
     for entry in fs::read_dir(directory)? {
         let entry = entry?;
         if entry.file_type()?.is_dir() {
@@ -114,7 +116,7 @@ fn clear(directory: &Path, marker: File) -> io::Result<()> {
 
 /// Removes a directory of this run's, unless a mount below it will not go.
 pub(crate) fn remove(directory: &Path) -> io::Result<()> {
-    crate::volume::release_below(directory)?;
+    release_below(directory)?;
     fs::remove_dir_all(directory)
 }
 

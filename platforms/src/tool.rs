@@ -4,8 +4,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use xshell::Cmd;
+
 use crate::cache::Cache;
-use crate::guest;
+use crate::environment::in_guest;
 
 /// A program that is missing or failed.
 #[derive(Debug, thiserror::Error)]
@@ -19,6 +21,9 @@ pub enum ToolError {
     /// It ran and failed; the text is the end of what it printed.
     #[error("{0} failed: {1}")]
     Failed(String, String),
+    /// A file, or the working directory, could not be used.
+    #[error(transparent)]
+    Shell(#[from] xshell::Error),
 }
 
 /// A program that was found: the machine's own, or one that `respell setup` fetched.
@@ -33,7 +38,7 @@ pub struct Tool {
 impl Tool {
     /// Prefers the machine's own program, except in the guest, where the fetched one fits the kernel.
     pub fn find(name: &str) -> Result<Self, ToolError> {
-        if guest::inside() {
+        if in_guest() {
             return Self::prefer_fetched(name);
         }
         Self::installed(name).or_else(|_| Self::fetched(name))
@@ -56,12 +61,9 @@ impl Tool {
 
     /// Looks on `PATH`, then in the `sbin` directories that an ordinary user's `PATH` leaves out.
     pub(crate) fn installed(name: &str) -> Result<Self, ToolError> {
-        let search = std::env::var_os("PATH").unwrap_or_default();
-        std::env::split_paths(&search)
-            .chain(["/usr/sbin", "/sbin", "/usr/bin", "/bin"].map(PathBuf::from))
-            .filter(|directory| directory.is_absolute())
-            .map(|directory| directory.join(name).with_added_extension(std::env::consts::EXE_EXTENSION))
-            .find(|path| path.is_file())
+        let on_path = which::which_all_global(name).into_iter().flatten().find(|path| path.is_absolute());
+        on_path
+            .or_else(|| which::which_in(name, Some("/usr/sbin:/sbin:/usr/bin:/bin"), "/").ok())
             .map(|path| Self { name: name.into(), path, toolbox: None })
             .ok_or_else(|| ToolError::Missing(name.into()))
     }
@@ -95,6 +97,29 @@ impl Tool {
         }
         Err(ToolError::Failed(self.name.clone(), format!("{} ({})", tail(&printed, 4, " / "), output.status)))
     }
+}
+
+/// Runs a command line with the program that [`Tool::find`] gives for its first word.
+pub(crate) fn run(line: Cmd<'_>) -> Result<String, ToolError> {
+    run_with(line.into(), |command| command)
+}
+
+/// The same, out of the reach of the terminal's Ctrl-C, which must not leave a volume half made.
+#[cfg(unix)]
+pub(crate) fn run_detached(line: Cmd<'_>) -> Result<String, ToolError> {
+    run_with(line.into(), |command| std::os::unix::process::CommandExt::process_group(command, 0))
+}
+
+fn run_with(line: Command, finish: fn(&mut Command) -> &mut Command) -> Result<String, ToolError> {
+    let variables = line.get_envs().filter_map(|(name, value)| Some((name, value?)));
+    // A user may stand in a directory that they could not enter again.
+    let elsewhere =
+        line.get_current_dir().filter(|&dir| std::env::current_dir().ok().as_deref() != Some(dir));
+    Tool::find(&line.get_program().to_string_lossy())?.run(|command| {
+        finish(
+            elsewhere.into_iter().fold(command, Command::current_dir).args(line.get_args()).envs(variables),
+        )
+    })
 }
 
 /// The last `count` lines that say something.

@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use std::os::windows::ffi::OsStrExt;
 use std::path::Path;
 
-use respell_corpus::sweep::{Reply, Seen, TrialOutcome};
+use respell_corpus::sweep::{PairOutcome, Replies, Reply};
 use respell_corpus::{Disk, Lookup, Name, Node, Op, Outcome, Tree, tag};
 use respell_probes::case::{Ground, LiveDisk, Site, perform};
-use respell_probes::sweep::trials;
+use respell_probes::sweep::probe_pairs;
 use tempfile::TempDir;
 use windows_sys::Win32::Storage::FileSystem::GetShortPathNameW;
 
@@ -66,11 +66,11 @@ fn short_name(path: &Path) -> String {
     String::from_utf16_lossy(&short[..length as usize]).rsplit(['\\', '/']).next().unwrap().into()
 }
 
-fn tried(first: &str, second: &str) -> Seen {
+fn tried(first: &str, second: &str) -> Replies {
     let directory = TempDir::new().unwrap();
     let pair = [(name(first), name(second))];
-    match trials(&directory.path().join("t"), &pair, || Ok(false), &mut ()).unwrap().remove(0).outcome {
-        TrialOutcome::Seen(seen) => seen,
+    match probe_pairs(&directory.path().join("t"), &pair, || Ok(false), &mut ()).unwrap().remove(0).outcome {
+        PairOutcome::Created(seen) => seen,
         other => panic!("{other:?}"),
     }
 }

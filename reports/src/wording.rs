@@ -1,6 +1,6 @@
 //! Phrases that the renderings share. What they quote is escaped already.
 
-use respell_corpus::sweep::{Answer, Trial};
+use respell_corpus::sweep::{Answer, PairResult};
 use respell_corpus::{Evidence, pairs::Pair};
 
 use crate::record::Record;
@@ -70,7 +70,7 @@ pub(crate) fn pair_cell(
     swept: Option<(&Recording, Evidence)>,
 ) -> (Answer, Evidence) {
     let measured = swept.and_then(|(recording, evidence)| {
-        Some((trials_of(recording, pair).map(Trial::answer).min()?, evidence))
+        Some((trials_of(recording, pair).map(PairResult::answer).min()?, evidence))
     });
     let stated = pair.stated.iter().find(|(id, _)| id.as_str() == volume);
     let stated =
@@ -79,9 +79,12 @@ pub(crate) fn pair_cell(
 }
 
 /// A pair's trials, in both orders.
-pub(crate) fn trials_of<'a>(recording: &'a Recording, pair: &'a Pair) -> impl Iterator<Item = &'a Trial> {
+pub(crate) fn trials_of<'a>(
+    recording: &'a Recording,
+    pair: &'a Pair,
+) -> impl Iterator<Item = &'a PairResult> {
     let orders = [(&pair.a, &pair.b), (&pair.b, &pair.a)];
-    recording.trials().iter().filter(move |trial| orders.contains(&(&trial.first, &trial.second)))
+    recording.pair_results().iter().filter(move |trial| orders.contains(&(&trial.first, &trial.second)))
 }
 
 /// An answer as a sign and in words.

@@ -4,17 +4,17 @@
 //! resulting name in one directory, and notes which names turn out to be taken, and by which.
 
 mod frame;
+mod frame_result;
 mod generate;
 mod members;
+mod pair_result;
 mod plan;
 mod related;
-mod table;
-mod trial;
 mod unicode;
 
 pub use frame::Frame;
+pub use frame_result::{Answer, FrameResult, Partition};
 pub use generate::respelled_pairs;
 pub use members::{BadMembers, Members, Span};
+pub use pair_result::{PairOutcome, PairResult, Replies, Reply, SystemAnswers};
 pub use plan::{BLOCK, Batch, Depth, Layout, Plan};
-pub use table::{Answer, Partition, Table};
-pub use trial::{Reply, Seen, SystemAnswers, Trial, TrialOutcome};

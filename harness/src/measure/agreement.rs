@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use respell_corpus::Name;
-use respell_corpus::sweep::{Members, Table};
+use respell_corpus::sweep::{FrameResult, Members};
 use respell_model::filesystem::Model;
 use serde::Serialize;
 
@@ -19,7 +19,7 @@ pub struct Miss {
 }
 
 /// Where a model splits a class, or joins two of `members` that shared a directory and stayed apart.
-pub fn misses(model: Model, table: &Table, members: &Members) -> Vec<Miss> {
+pub fn misses(model: Model, table: &FrameResult, members: &Members) -> Vec<Miss> {
     let key = |member: &Name| model.key(&table.frame.name(member));
     let miss = |a: &Name, b: &Name, merged| Miss { a: table.frame.name(a), b: table.frame.name(b), merged };
     let mut misses = Vec::new();

@@ -1,6 +1,6 @@
 //! What each volume makes of two names, from the best evidence that there is.
 
-use respell_corpus::sweep::{Answer, Frame, Reply, Trial, TrialOutcome};
+use respell_corpus::sweep::{Answer, Frame, PairOutcome, PairResult, Reply};
 use respell_corpus::{Evidence, Name, VolumeId, pairs};
 use respell_model::filesystem::{self, Model, Quirk};
 use respell_reports::recording::{self, Recording};
@@ -47,7 +47,7 @@ pub(super) fn verdict(volume: VolumeId, model: Model, a: &Name, b: &Name, lookup
             }
             answer => {
                 let why = if answer == predicted { rule } else { "through a short name".into() };
-                return verdict(answer, Evidence::Recorded, why + &caveat(&recording.trials_of(a, b)));
+                return verdict(answer, Evidence::Recorded, why + &caveat(&recording.results_of(a, b)));
             }
         }
         // Code points are measured inside a name. That stands for them unless the ends of a name matter.
@@ -68,9 +68,9 @@ fn answer_if(same: bool) -> Answer {
 }
 
 /// Says so if a merge was not seen in every order and state of the cache.
-fn caveat(trials: &[Trial]) -> String {
-    let seen = trials.iter().filter_map(|trial| match &trial.outcome {
-        TrialOutcome::Seen(seen) => Some((&trial.first, seen)),
+fn caveat(pair_results: &[PairResult]) -> String {
+    let seen = pair_results.iter().filter_map(|result| match &result.outcome {
+        PairOutcome::Created(seen) => Some((&result.first, seen)),
         _ => None,
     });
     let reached: Vec<_> = seen.filter(|(_, seen)| seen.warm == Reply::Same).collect();

@@ -5,9 +5,13 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use respell_corpus::sweep::{Partition, Trial};
+use respell_corpus::sweep::{PairResult, Partition};
 use respell_corpus::{Name, Provenance};
 use serde::{Deserialize, Serialize};
+
+/// The files of a workspace.
+pub const PLAN: &str = "plan.json";
+pub const JOURNAL: &str = "journal";
 
 /// A stretch of a plan: so many names into a batch, or into the pairs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,7 +33,7 @@ pub enum Event {
     Hung(Name),
     /// The guest was lost.
     Died,
-    Tried(Vec<Trial>),
+    Tried(Vec<PairResult>),
     Filled(usize, Partition),
 }
 
@@ -41,7 +45,7 @@ pub struct Progress {
     pub hung: BTreeSet<Name>,
     /// The stretch in which the last guest was lost for an unknown cause.
     pub suspect: Option<Position>,
-    pub trials: Option<Vec<Trial>>,
+    pub pair_results: Option<Vec<PairResult>>,
     pub partitions: BTreeMap<usize, Partition>,
     position: Option<Position>,
     asking: Option<Name>,
@@ -58,7 +62,7 @@ impl Progress {
             Event::Hung(name) => self.hung.extend([name]),
             Event::Died if asking.is_some() => self.hung.extend(asking),
             Event::Died => self.suspect = position.or(self.suspect),
-            Event::Tried(trials) => self.trials = Some(trials),
+            Event::Tried(pair_results) => self.pair_results = Some(pair_results),
             Event::Filled(batch, partition) => self.partitions.extend([(batch, partition)]),
         }
     }
@@ -70,8 +74,7 @@ pub struct Journal(File);
 impl Journal {
     /// Opens a workspace's journal, and drops a last line that was cut short.
     pub fn open(workspace: &Path) -> io::Result<(Self, Progress)> {
-        let mut file =
-            File::options().read(true).append(true).create(true).open(workspace.join("journal"))?;
+        let mut file = File::options().read(true).append(true).create(true).open(workspace.join(JOURNAL))?;
         let mut text = Vec::new();
         file.read_to_end(&mut text)?;
         let (mut progress, mut sound) = (Progress::default(), 0);
@@ -100,12 +103,8 @@ impl Journal {
 
 /// Windows will not shorten a file through a handle that appends.
 fn truncate(workspace: &Path, length: usize) -> io::Result<()> {
-    File::options()
-        .write(true)
-        .create(true)
-        .truncate(false)
-        .open(workspace.join("journal"))?
-        .set_len(length as u64)
+    let file = File::options().write(true).create(true).truncate(false).open(workspace.join(JOURNAL))?;
+    file.set_len(length as u64)
 }
 
 #[cfg(test)]
@@ -134,7 +133,7 @@ mod tests {
     #[test]
     fn a_line_cut_short_costs_only_itself() {
         let workspace = tempfile::tempdir().unwrap();
-        std::fs::write(workspace.path().join("journal"), "{\"hung\":\"a\"}\n{\"hung\":\"b").unwrap();
+        std::fs::write(workspace.path().join(JOURNAL), "{\"hung\":\"a\"}\n{\"hung\":\"b").unwrap();
         let progress = after(workspace.path(), &[Event::Hung("c".into())]);
         assert_eq!(Vec::from_iter(progress.hung), ["a".into(), "c".into()]);
     }

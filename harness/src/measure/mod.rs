@@ -4,11 +4,11 @@ pub mod agreement;
 pub mod explain;
 mod journal;
 pub mod model_check;
+mod monitor;
 pub mod spellings;
 mod supervise;
 mod sweep;
 pub mod vectors;
-mod witness;
 mod worker;
 
 pub use supervise::{Notify, Target, WORKER_COMMAND, Workspace};

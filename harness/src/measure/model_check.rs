@@ -1,7 +1,7 @@
 //! Asks a volume about generated pairs of several characters, and holds its model to the answers.
 
 use anyhow::{Context, Result};
-use respell_corpus::sweep::{Answer, BLOCK, Batch, Frame, Plan, Table, respelled_pairs};
+use respell_corpus::sweep::{Answer, BLOCK, Batch, Frame, FrameResult, Plan, respelled_pairs};
 use respell_corpus::{Name, VolumeId};
 use respell_model::filesystem::{self, Model};
 use respell_reports::recording;
@@ -48,7 +48,7 @@ pub fn check_model(
 
     let mut check = ModelCheck { volume: target.id(), pairs: 0, merged: 0, misses: Vec::new() };
     for ((batch, found), pairs) in plan.batches.iter().zip(&answers.partitions).zip(pairs.chunks(size)) {
-        for table in Table::gather(&[(batch, found)]) {
+        for table in FrameResult::gather(&[(batch, found)]) {
             for answer in pairs.iter().map(|(a, b)| table.answer(a, b)) {
                 check.pairs += usize::from(matches!(answer, Answer::Merged | Answer::Distinct));
                 check.merged += usize::from(answer == Answer::Merged);

@@ -5,21 +5,20 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use respell_corpus::sweep::{Partition, Plan, Trial};
+use respell_corpus::sweep::{PairResult, Partition, Plan};
 use respell_corpus::{Name, Provenance, VolumeId};
 use respell_platforms::Scratch;
 use respell_platforms::guest::{self, GuestError, Job};
 use respell_platforms::volume::{Availability, Capacity, Mounted, Volume};
 
-use super::journal::{Event, Journal, Progress};
-use super::{witness, worker};
+use super::journal::{Event, JOURNAL, Journal, PLAN, Progress};
+use super::{monitor, worker};
 
 /// The hidden command that a guest runs, with a volume's id and a workspace.
 pub const WORKER_COMMAND: &str = "sweep-worker";
-pub(super) const PLAN: &str = "plan.json";
 
 /// Longer than the worker's own watchdog takes, which can name the input at once.
-const STALL: Duration = Duration::from_secs(witness::SECONDS_TO_A_HANG + 30);
+const STALL: Duration = Duration::from_secs(monitor::SECONDS_TO_A_HANG + 30);
 /// Naming an input takes two guests. A third lost with nothing learnt is not the doing of any input.
 const MOST_FRUITLESS_GUESTS: u32 = 3;
 
@@ -57,11 +56,11 @@ impl Target {
 
     /// Whether it is of a kind whose every lookup reads the whole directory.
     pub(super) fn is_linear(&self) -> bool {
-        let kind = match self {
+        let filesystem = match self {
             Self::Mounted(_, mounted) if !mounted.is_scratch_image() => mounted.provenance().driver,
-            _ => self.id().into(),
+            _ => return matches!(self.id(), VolumeId::Vfat | VolumeId::Exfat | VolumeId::ExfatFuse),
         };
-        kind.to_lowercase().contains("fat") || kind == "msdos"
+        filesystem.to_lowercase().contains("fat") || filesystem == "msdos"
     }
 }
 
@@ -74,7 +73,7 @@ pub struct Workspace {
 /// All the answers to a plan.
 pub(super) struct Answers {
     pub provenance: Provenance,
-    pub trials: Vec<Trial>,
+    pub pair_results: Vec<PairResult>,
     /// One for each batch.
     pub partitions: Vec<Partition>,
 }
@@ -92,7 +91,7 @@ impl Workspace {
 
     /// Deletes it, so that the next sweep starts afresh.
     pub fn discard(self) -> Result<()> {
-        for file in [PLAN, "journal", "lock"] {
+        for file in [PLAN, JOURNAL, "lock"] {
             let _ = fs::remove_file(self.path.join(file));
         }
         drop(self.lock);
@@ -116,10 +115,10 @@ impl Workspace {
             Target::Guest(volume) => self.run_guests(volume, notify)?,
         }
         match Journal::open(&self.path)?.1 {
-            Progress { provenance: Some(provenance), trials: Some(trials), partitions, .. }
-                if partitions.len() == plan.batches.len() =>
-            {
-                Ok(Answers { provenance, trials, partitions: partitions.into_values().collect() })
+            Progress {
+                provenance: Some(provenance), pair_results: Some(pair_results), partitions, ..
+            } if partitions.len() == plan.batches.len() => {
+                Ok(Answers { provenance, pair_results, partitions: partitions.into_values().collect() })
             }
             _ => bail!("the journal lacks answers that the worker gave"),
         }

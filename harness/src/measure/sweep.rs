@@ -1,7 +1,7 @@
 //! From a volume to its recording.
 
 use anyhow::{Result, ensure};
-use respell_corpus::sweep::{Depth, Layout, Plan, Table};
+use respell_corpus::sweep::{Depth, FrameResult, Layout, Plan};
 use respell_model::keys;
 use respell_reports::recording::Recording;
 
@@ -22,8 +22,14 @@ pub fn sweep(target: &Target, workspace: &Workspace, options: Options, notify: N
     let layout = if small { Layout::Small(keys::shipped) } else { Layout::Whole };
     let plan = Plan::sweep(options.depth, layout, target.is_disposable());
     let answers = workspace.carry_out(&plan, target, notify)?;
-    let tables = Table::gather(&plan.batches.iter().zip(&answers.partitions).collect::<Vec<_>>());
-    Ok(Recording::new(target.id().as_str(), options.depth, answers.provenance, &answers.trials, &tables))
+    let tables = FrameResult::gather(&plan.batches.iter().zip(&answers.partitions).collect::<Vec<_>>());
+    Ok(Recording::new(
+        target.id().as_str(),
+        options.depth,
+        answers.provenance,
+        &answers.pair_results,
+        &tables,
+    ))
 }
 
 /// Measures the curated pairs again, and keeps the rest of a recording made with the same kernel and driver.
@@ -37,5 +43,5 @@ pub fn update_pairs(
     let (then, now) = (old.provenance(), answers.provenance);
     ensure!(*then == now, "it was recorded on {then:?}, and this is {now:?}; sweep it in full");
     let tables: Vec<_> = old.tables().cloned().collect();
-    Ok(Recording::new(old.id(), old.depth(), now, &answers.trials, &tables))
+    Ok(Recording::new(old.id(), old.depth(), now, &answers.pair_results, &tables))
 }

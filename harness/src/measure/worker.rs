@@ -6,15 +6,14 @@ use std::{fs, process, thread};
 
 use anyhow::Result;
 use respell_corpus::SandboxId;
-use respell_corpus::sweep::{Frame, Plan, Trial, TrialOutcome};
+use respell_corpus::sweep::{Frame, PairOutcome, PairResult, Plan};
 use respell_platforms::sandbox::{self, seatbelt};
 use respell_platforms::volume::{Capacity, Mounted, Volume};
 use respell_platforms::{Scratch, guest};
-use respell_probes::sweep::{Filler, partition, spinning_names, trials};
+use respell_probes::sweep::{Filler, partition, probe_pairs, spinning_names};
 
-use super::journal::{Event, Journal, Position, Progress};
-use super::supervise::PLAN;
-use super::witness::{Journaling, Pulse};
+use super::journal::{Event, Journal, PLAN, Position, Progress};
+use super::monitor::{JournalMonitor, Watchdog};
 
 /// Where a link is cheaper than an inode, and a file may have tens of thousands.
 const LINKS_ARE_CHEAP: [&str; 5] = ["ext4", "f2fs", "tmpfs", "xfs", "zfs"];
@@ -77,26 +76,32 @@ pub fn work(
     progress: &Progress,
     notify: &(dyn Fn(&str) + Sync),
 ) -> Result<()> {
-    let pulse = &Pulse::default();
+    let watchdog = &Watchdog::default();
     thread::scope(|scope| {
         let (_working, done) = std::sync::mpsc::channel();
         scope.spawn(move || {
-            let Some(name) = pulse.stuck_name(&done) else { return };
+            let Some(name) = watchdog.stuck_name(&done) else { return };
             // The working thread is lost in the kernel, and cannot be unwound.
             notify(&format!("the driver hung on {name}; the same command goes on without that name"));
             let _ = journal.write(&Event::Hung(name));
             process::exit(3);
         });
-        let witness =
-            |batch| Journaling { journal, progress, pulse, notify, position: Position { batch, asked: 0 } };
+        let monitor = |batch| JournalMonitor {
+            journal,
+            progress,
+            watchdog,
+            notify,
+            position: Position { batch, asked: 0 },
+        };
         let go_cold = || {
-            pulse.set(None);
+            watchdog.set(None);
             mounted.drop_caches().map_err(io::Error::other)
         };
 
-        if progress.trials.is_none() {
-            let mut tried = trials(&mounted.root().join("pairs"), &plan.pairs, go_cold, &mut witness(None))?;
-            pulse.set(None);
+        if progress.pair_results.is_none() {
+            let mut tried =
+                probe_pairs(&mounted.root().join("pairs"), &plan.pairs, go_cold, &mut monitor(None))?;
+            watchdog.set(None);
             ask_seatbelt(mounted.root(), &mut tried)?;
             journal.write(&Event::Tried(tried))?;
         }
@@ -110,7 +115,7 @@ pub fn work(
             }
             let parent = mounted.root().join((index / BATCHES_A_DIRECTORY).to_string());
             fs::create_dir_all(&parent)?;
-            let found = partition(&parent.join(index.to_string()), batch, filler, &mut witness(Some(index)))?;
+            let found = partition(&parent.join(index.to_string()), batch, filler, &mut monitor(Some(index)))?;
             journal.write(&Event::Filled(index, found))?;
             if (index + 1) % BATCHES_A_NOTICE == 0 {
                 notify(&format!("{} of {} directories", index + 1, plan.batches.len()));
@@ -121,12 +126,12 @@ pub fn work(
 }
 
 /// On macOS, puts each pair to Seatbelt's own matching as well.
-fn ask_seatbelt(root: &Path, trials: &mut [Trial]) -> Result<()> {
+fn ask_seatbelt(root: &Path, pair_results: &mut [PairResult]) -> Result<()> {
     if sandbox::get(SandboxId::Seatbelt).support().is_err() {
         return Ok(());
     }
-    for (number, Trial { first, second, outcome }) in trials.iter_mut().enumerate() {
-        if let TrialOutcome::Seen(seen) = outcome {
+    for (number, PairResult { first, second, outcome }) in pair_results.iter_mut().enumerate() {
+        if let PairOutcome::Created(seen) = outcome {
             seen.system.seatbelt =
                 seatbelt::takes_for_one(&root.join(format!("rules{number}")), first, second)?;
         }

@@ -1,7 +1,7 @@
 //! The figures of each volume.
 
 use respell_corpus::claims::{KeyId, Scope};
-use respell_corpus::sweep::{Answer, Frame, Members, Table};
+use respell_corpus::sweep::{Answer, Frame, FrameResult, Members};
 use respell_corpus::{Name, VolumeId};
 use respell_model::filesystem::{self, QUIRKS};
 use respell_reports::recording::Recording;
@@ -62,10 +62,12 @@ fn aliases(recording: &Recording) -> Vec<Witness> {
         apply(KeyId::Shipped, a) != apply(KeyId::Shipped, b)
             && !filesystem::is_quirk(recording.volume(), a, b)
     };
-    let merged =
-        recording.trials().chunks(2).filter_map(|both| both.iter().find(|it| it.answer() == Answer::Merged));
+    let merged = recording
+        .pair_results()
+        .chunks(2)
+        .filter_map(|both| both.iter().find(|it| it.answer() == Answer::Merged));
     let curated = merged.map(|trial| (trial.first.clone(), trial.second.clone()));
-    let of_table = |table: &Table| {
+    let of_table = |table: &FrameResult| {
         let name = |member| table.frame.name(&member);
         let one_of = |class: &Members| {
             let first = name(class.iter().next()?);

@@ -6,33 +6,16 @@ use std::time::Duration;
 
 use respell_corpus::volume::Capacity;
 
-use super::machine::Machine;
+use super::machine::{Accelerator, Machine};
 use super::{GuestError, Job};
 use crate::Scratch;
 use crate::cache::Cache;
 
-/// What runs the guest's instructions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Accelerator {
-    /// The processor.
-    Kvm,
-    /// QEMU's software emulation.
-    Tcg,
-}
-
-respell_corpus::display_as_serialized!(Accelerator);
-
-impl Accelerator {
-    pub(super) fn choose(machine: &Machine) -> Self {
-        static KVM: OnceLock<bool> = OnceLock::new();
-        let may_open = || File::options().read(true).write(true).open("/dev/kvm").is_ok();
-        if *KVM.get_or_init(|| may_open() && kvm_works(machine).unwrap_or(false)) {
-            Self::Kvm
-        } else {
-            Self::Tcg
-        }
-    }
+pub fn choose(machine: &Machine) -> Accelerator {
+    static KVM: OnceLock<bool> = OnceLock::new();
+    let may_open = || File::options().read(true).write(true).open("/dev/kvm").is_ok();
+    let works = *KVM.get_or_init(|| may_open() && kvm_works(machine).unwrap_or(false));
+    if works { Accelerator::Kvm } else { Accelerator::Tcg }
 }
 
 /// In some virtual machines `/dev/kvm` opens and a stock kernel never starts, so the test is a boot.

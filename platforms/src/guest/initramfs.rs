@@ -81,11 +81,8 @@ fn job_script(exchange: &Path, command: &[OsString]) -> io::Result<Vec<u8>> {
     .concat())
 }
 
-/// Words for the shell, whatever bytes they hold.
+/// Words for the shell. None holds a NUL, since each came from the system or is about to go to it.
 fn quoted(words: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Vec<u8> {
-    let quote = |word: &[u8]| {
-        let between_quotes: Vec<_> = word.split(|&byte| byte == b'\'').collect();
-        [&b"'"[..], &between_quotes.join(&br"'\''"[..]), b"'"].concat()
-    };
-    words.into_iter().map(|word| quote(word.as_ref().as_encoded_bytes())).collect::<Vec<_>>().join(&b' ')
+    let words: Vec<_> = words.into_iter().collect();
+    shlex::bytes::try_join(words.iter().map(|word| word.as_ref().as_encoded_bytes())).unwrap_or_default()
 }

@@ -30,11 +30,7 @@ impl Kernel {
 
     /// The one that `respell setup` fetched.
     pub fn fetched(suite: Suite) -> Option<Self> {
-        Self::unpacked(&Cache::locate()?.kernel(suite))
-    }
-
-    /// The one in a directory laid out as the cache's are.
-    pub fn unpacked(root: &Path) -> Option<Self> {
+        let root = Cache::locate()?.kernel(suite);
         let modules = fs::read_dir(root.join("lib/modules")).ok()?.next()?.ok()?.path();
         let image = Some(root.join(PLAIN_IMAGE)).filter(|plain| plain.exists());
         Some(Self { image: image.unwrap_or_else(|| root.join(IMAGE)), modules })

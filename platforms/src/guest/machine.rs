@@ -7,8 +7,8 @@ use std::process::{Child, Command, Stdio};
 
 use respell_corpus::volume::{Capacity, Suite, System, VolumeId};
 
+use super::inside;
 use super::kernel::Kernel;
-use super::{Accelerator, inside};
 use crate::Skip;
 use crate::tool::Tool;
 
@@ -23,6 +23,18 @@ pub const PROGRAMS: [(&str, &str); 2] = [(QEMU, "qemu-system-x86"), ("busybox", 
 const KERNEL_ARGUMENTS: &str = "console=ttyS0 quiet oops=panic panic=-1 preempt=full norandmaps \
                                 mitigations=off init_on_alloc=0 cryptomgr.notests no_timer_check tsc=reliable \
                                 loop.max_loop=0";
+
+/// What runs the guest's instructions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Accelerator {
+    /// The processor.
+    Kvm,
+    /// QEMU's software emulation.
+    Tcg,
+}
+
+respell_corpus::display_as_serialized!(Accelerator);
 
 pub struct Machine {
     qemu: Tool,
@@ -40,10 +52,8 @@ impl Machine {
             return Err(Skip::new("no guest runs on this machine", "run respell on an x86-64 Linux host"));
         }
         if matches!(volume.system(), System::MacOs(_) | System::Windows(_)) {
-            return Err(Skip::new(
-                "the guest runs only Linux volumes",
-                "run respell on the volume's own system",
-            ));
+            let remedy = "run respell on the volume's own system";
+            return Err(Skip::new("the guest runs only Linux volumes", remedy));
         }
         let recipe = volume.recipe();
         let programs = recipe.map(|recipe| recipe.programs()).unwrap_or_default();

@@ -17,9 +17,10 @@ use std::time::Duration;
 
 use respell_corpus::volume::{Capacity, VolumeId};
 
+pub use crate::environment::in_guest as inside;
 use crate::tool::ToolError;
 use crate::{Scratch, Skip, interrupt};
-pub use accelerator::Accelerator;
+pub use machine::Accelerator;
 use machine::Machine;
 pub(crate) use machine::PROGRAMS;
 
@@ -80,20 +81,8 @@ pub enum GuestError {
     #[error(transparent)]
     Tool(#[from] ToolError),
     /// A file on the host could not be read or written.
-    #[error("cannot run the guest: {0}")]
-    Io(io::Error),
-}
-
-impl From<io::Error> for GuestError {
-    fn from(error: io::Error) -> Self {
-        Self::Io(error)
-    }
-}
-
-/// Whether this process runs in a guest.
-pub fn inside() -> bool {
-    // `init.sh` puts it there. Unlike a variable, it cannot be carried to a host by mistake.
-    Path::new("/.respell/job").exists()
+    #[error(transparent)]
+    Io(#[from] io::Error),
 }
 
 /// Ends the guest from inside, for a job that cannot exit because the kernel holds one of its threads.
@@ -109,7 +98,7 @@ pub fn check(volume: VolumeId) -> Result<(), Skip> {
 
 /// What guests for this volume run on. The first call on a machine with KVM boots one to find out.
 pub fn accelerator(volume: VolumeId) -> Result<Accelerator, Skip> {
-    Machine::for_volume(volume).map(|machine| Accelerator::choose(&machine))
+    Machine::for_volume(volume).map(|machine| accelerator::choose(&machine))
 }
 
 /// Boots a kernel in which `volume` is native, and runs the job.
@@ -121,7 +110,7 @@ pub fn run(volume: VolumeId, job: Job) -> Result<Exit, GuestError> {
     // Emulation on a busy machine is slow, but a boot that takes this long will not end.
     let boot_limit = Duration::from_secs(180);
     // Ctrl-C also ends the programs that prepare the boot, which then look as if they had failed.
-    boot(&machine, Accelerator::choose(&machine), &command, job, boot_limit)
+    boot(&machine, accelerator::choose(&machine), &command, job, boot_limit)
         .map_err(|error| if interrupt::requested() { GuestError::Interrupted } else { error })
 }
 

@@ -1,14 +1,13 @@
 //! apt with a state of its own in the cache, on a system where nothing is installed.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
 
 use respell_corpus::volume::Suite;
+use xshell::{Shell, cmd};
 
-use super::{Setup, SetupError, archive};
+use super::{Setup, SetupError, archive, unpack};
 use crate::Skip;
-use crate::tool::{Tool, ToolError};
+use crate::tool::{self, Tool, ToolError};
 
 /// The machine's proxy settings are kept; its hooks, pins and sources are not.
 const CONFIGURATION: &str = r#"
@@ -29,58 +28,55 @@ Dir::Etc { SourceList "HERE/sources.list"; SourceParts "HERE/none"; TrustedParts
 Dir::Etc { Preferences "HERE/none/preferences"; PreferencesParts "HERE/none"; };
 "#;
 
-pub struct Apt {
-    apt_get: Tool,
-    suite: Suite,
+pub struct Apt<'a> {
+    sh: &'a Shell,
+    suite: String,
     state: PathBuf,
 }
 
-impl Setup<'_> {
+impl<'a> Setup<'a> {
     /// apt for one suite, with fresh package lists.
-    pub(super) fn apt(&mut self, suite: Suite) -> Result<Apt, SetupError> {
-        let apt_get = Tool::installed("apt-get").map_err(|_| {
+    pub(super) fn apt(&mut self, suite: Suite) -> Result<Apt<'a>, SetupError> {
+        Tool::installed("apt-get").map_err(|_| {
             Skip::new("setup needs apt, as on Debian and Ubuntu", "`respell doctor` names what to install")
         })?;
-        let name = suite.to_string();
-        let release = name.trim_end_matches("-backports");
-        let apt = Apt { apt_get, suite, state: self.cache.root().join("apt").join(&name) };
+        let (sh, state) = (self.sh, self.cache.root().join("apt").join(suite.to_string()));
+        let apt = Apt { sh, suite: suite.to_string(), state: state.clone() };
         if self.updated.contains(&suite) {
             return Ok(apt);
         }
-        let mirror = match self.mirror {
-            Some(mirror) => mirror.into(),
-            None => archive::configured_mirror(&apt.apt_get)?,
-        };
+        let mirror =
+            self.mirror.map_or_else(|| archive::configured_mirror(sh), |mirror| Ok(mirror.into()))?;
         (self.report)(&format!("reading the package lists of Debian {suite}"));
         for directory in ["lists/partial", "archives/partial", "none"] {
-            fs::create_dir_all(apt.state.join(directory))?;
+            sh.create_dir(state.join(directory))?;
         }
-        archive::copy_keyring(&apt.apt_get, &apt.state.join("keys"))?;
+        archive::copy_keyring(sh, &state.join("keys"))?;
+        let release = apt.suite.trim_end_matches("-backports");
         // ZFS is in contrib, and the HFS+ formatter in non-free.
         let mut sources = format!("deb {mirror} {release} main contrib non-free\n");
-        if release != name {
+        if release != apt.suite {
             sources += &format!("deb {mirror} {suite} main\n");
         }
-        fs::write(apt.state.join("sources.list"), sources)?;
-        fs::write(apt.state.join("status"), "")?;
-        fs::write(apt.state.join("apt.conf"), CONFIGURATION.replace("HERE", &apt.state.to_string_lossy()))?;
-        apt.run(&apt.state, &["update"], &[])?;
+        sh.write_file(state.join("sources.list"), sources)?;
+        sh.write_file(state.join("status"), "")?;
+        sh.write_file(state.join("apt.conf"), CONFIGURATION.replace("HERE", &state.to_string_lossy()))?;
+        apt.run(&state, &["update"], &[])?;
         self.updated.push(suite);
         Ok(apt)
     }
 }
 
-impl Apt {
+impl Apt<'_> {
     /// Downloads packages with all that they depend on, and returns every file downloaded so far.
     pub fn download_with_dependencies(&self, packages: &[&str]) -> Result<Vec<PathBuf>, SetupError> {
         self.run(&self.state, &["install", "--download-only", "--yes"], packages)?;
-        Ok(debs_in(&self.state.join("archives"))?)
+        self.debs_in(&self.state.join("archives"))
     }
 
     /// The `linux-*` packages that a metapackage stands for today, itself included.
     pub fn kernel_packages(&self, metapackage: &str) -> Result<Vec<String>, SetupError> {
-        let plan =
-            self.run(&self.state, &["install", "--simulate", "-t", &self.suite.to_string()], &[metapackage])?;
+        let plan = self.run(&self.state, &["install", "--simulate", "-t", &self.suite], &[metapackage])?;
         let names = plan.lines().filter_map(|line| line.strip_prefix("Inst ")?.split(' ').next());
         Ok(names.filter(|name| name.starts_with("linux-")).map(String::from).collect())
     }
@@ -88,28 +84,21 @@ impl Apt {
     /// Downloads just these packages, and unpacks them in `into`.
     pub fn extract(&self, packages: &[String], into: &Path) -> Result<(), SetupError> {
         let packages: Vec<_> = packages.iter().map(String::as_str).collect();
-        self.run(into, &["download", "-t", &self.suite.to_string()], &packages)?;
-        for deb in debs_in(into)? {
-            unpack(&deb, into)?;
-            fs::remove_file(deb)?;
+        self.run(into, &["download", "-t", &self.suite], &packages)?;
+        for deb in self.debs_in(into)? {
+            unpack(self.sh, &deb, into)?;
+            self.sh.remove_path(deb)?;
         }
         Ok(())
     }
 
     fn run(&self, directory: &Path, action: &[&str], packages: &[&str]) -> Result<String, ToolError> {
-        self.apt_get.run(|apt| {
-            apt.arg("-q").arg("-c").arg(self.state.join("apt.conf")).args(action).args(packages);
-            apt.current_dir(directory)
-        })
+        let (_inside, state) = (self.sh.push_dir(directory), &self.state);
+        tool::run(cmd!(self.sh, "apt-get -q -c {state}/apt.conf {action...} {packages...}"))
     }
-}
 
-/// Takes the files out of a package, and runs none of its scripts.
-pub fn unpack(deb: &Path, into: &Path) -> Result<(), ToolError> {
-    Tool::installed("dpkg-deb")?.run(|dpkg| dpkg.arg("--extract").arg(deb).arg(into)).map(drop)
-}
-
-fn debs_in(directory: &Path) -> io::Result<Vec<PathBuf>> {
-    let paths = fs::read_dir(directory)?.flatten().map(|entry| entry.path());
-    Ok(paths.filter(|path| path.extension().is_some_and(|extension| extension == "deb")).collect())
+    fn debs_in(&self, directory: &Path) -> Result<Vec<PathBuf>, SetupError> {
+        let paths = self.sh.read_dir(directory)?.into_iter();
+        Ok(paths.filter(|path| path.extension().is_some_and(|extension| extension == "deb")).collect())
+    }
 }

@@ -1,19 +1,19 @@
 //! Where Debian's archive is, and the keys that sign it.
 
-use std::fs;
 use std::path::Path;
 
-use super::{SetupError, apt, entry_starting, start_afresh};
-use crate::Skip;
-use crate::tool::Tool;
+use xshell::{Shell, cmd};
+
+use super::{SetupError, entry_starting, start_afresh, unpack};
+use crate::{Skip, tool};
 
 const KEYRING: &str = "usr/share/keyrings/debian-archive-keyring.gpg";
 
 /// The address from which this machine gets Debian itself.
-pub fn configured_mirror(apt_get: &Tool) -> Result<String, SetupError> {
+pub fn configured_mirror(sh: &Shell) -> Result<String, SetupError> {
     let format = "$(RELEASE) $(COMPONENT) $(REPO_URI)";
-    let sources = apt_get.run(|apt| apt.args(["indextargets", "--no-release-info", "--format", format]))?;
-    let os_release = fs::read_to_string("/etc/os-release").unwrap_or_default();
+    let sources = tool::run(cmd!(sh, "apt-get indextargets --no-release-info --format {format}"))?;
+    let os_release = sh.read_file("/etc/os-release").unwrap_or_default();
     let mirror = debian_source(&os_release, &sources).ok_or_else(|| {
         let remedy = "give the address of one with --mirror or RESPELL_MIRROR";
         Skip::new("this machine's apt sources name no Debian mirror", remedy)
@@ -38,18 +38,17 @@ fn debian_source<'a>(os_release: &str, sources: &'a str) -> Option<&'a str> {
 
 /// Puts Debian's keyring in `keys`. Where it is not installed, as on Ubuntu, the machine's own
 /// archive has it as a package, which the machine's own keys vouch for.
-pub fn copy_keyring(apt_get: &Tool, keys: &Path) -> Result<(), SetupError> {
-    start_afresh(keys)?;
+pub fn copy_keyring(sh: &Shell, keys: &Path) -> Result<(), SetupError> {
+    start_afresh(sh, keys)?;
     let mut keyring = Path::new("/").join(KEYRING);
     if !keyring.exists() {
-        let package = keys.with_extension("package");
-        start_afresh(&package)?;
-        apt_get.run(|apt| apt.args(["download", "debian-archive-keyring"]).current_dir(&package))?;
-        apt::unpack(&package.join(entry_starting(&package, "debian-archive-keyring")?), &package)?;
+        let package = start_afresh(sh, &keys.with_extension("package"))?;
+        let _inside = sh.push_dir(&package);
+        tool::run(cmd!(sh, "apt-get download debian-archive-keyring"))?;
+        unpack(sh, &package.join(entry_starting(&package, "debian-archive-keyring")?), &package)?;
         keyring = package.join(KEYRING);
     }
-    fs::copy(keyring, keys.join("debian.gpg"))?;
-    Ok(())
+    Ok(sh.copy_file(keyring, keys.join("debian.gpg"))?)
 }
 
 #[test]

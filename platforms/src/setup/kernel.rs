@@ -5,10 +5,11 @@ use std::io;
 use std::path::Path;
 
 use respell_corpus::volume::Suite;
+use xshell::cmd;
 
 use super::{Setup, SetupError, entry_starting, start_afresh};
 use crate::guest::kernel::{IMAGE, Kernel, PLAIN_IMAGE};
-use crate::tool::Tool;
+use crate::tool;
 
 impl Setup<'_> {
     pub(super) fn fetch_kernel(&mut self, suite: Suite) -> Result<(), SetupError> {
@@ -17,10 +18,8 @@ impl Setup<'_> {
         }
         let apt = self.apt(suite)?;
         (self.report)(&format!("fetching the kernel of Debian {suite}"));
-        let work = self.cache.root().join("build/kernel");
-        let (packages, kernel) = (work.join("packages"), work.join("kernel"));
-        start_afresh(&work)?;
-        fs::create_dir(&packages)?;
+        let work = start_afresh(self.sh, &self.cache.root().join("build/kernel"))?;
+        let (packages, kernel) = (self.sh.create_dir(work.join("packages"))?, work.join("kernel"));
         apt.extract(&apt.kernel_packages("linux-image-amd64")?, &packages)?;
 
         // Newer packages keep the modules, and the newest the image too, below /usr.
@@ -32,8 +31,8 @@ impl Setup<'_> {
             [modules.join(&release).join("vmlinuz"), packages.join(format!("boot/vmlinuz-{release}"))];
         let image = images.iter().find(|path| path.is_file());
         let image = image.ok_or_else(|| SetupError::NotInPackage("vmlinuz".into()))?;
-        fs::create_dir_all(kernel.join("lib"))?;
-        fs::copy(image, kernel.join(IMAGE))?;
+        self.sh.create_dir(kernel.join("lib"))?;
+        self.sh.copy_file(image, kernel.join(IMAGE))?;
 
         let tree = modules.join(&release).join("kernel");
         keep_only(&tree, &["arch", "crypto", "drivers", "fs", "lib", "net"])?;
@@ -42,7 +41,7 @@ impl Setup<'_> {
         fs::rename(modules, kernel.join("lib/modules"))?;
         self.index_modules(&kernel)?;
 
-        start_afresh(&self.cache.kernel(suite))?;
+        start_afresh(self.sh, &self.cache.kernel(suite))?;
         fs::rename(kernel, self.cache.kernel(suite))?;
         Ok(fs::remove_dir_all(work)?)
     }
@@ -58,11 +57,10 @@ impl Setup<'_> {
             return Ok(());
         };
         self.fetch_programs(&["xz"], &["xz-utils"])?;
-        let work = self.cache.root().join("build/kernel");
-        start_afresh(&work)?;
+        let work = start_afresh(self.sh, &self.cache.root().join("build/kernel"))?;
         let packed = work.join(PLAIN_IMAGE).with_extension("xz");
-        fs::write(&packed, payload)?;
-        Tool::fetched("xz")?.run(|xz| xz.args(["--decompress", "--single-stream"]).arg(packed))?;
+        self.sh.write_file(&packed, payload)?;
+        tool::run(cmd!(self.sh, "xz --decompress --single-stream {packed}"))?;
         fs::rename(work.join(PLAIN_IMAGE), root.join(PLAIN_IMAGE))?;
         Ok(fs::remove_dir_all(work)?)
     }
@@ -71,8 +69,7 @@ impl Setup<'_> {
     pub(super) fn index_modules(&mut self, root: &Path) -> Result<(), SetupError> {
         self.fetch_programs(&["depmod"], &["kmod"])?;
         let release = entry_starting(&root.join("lib/modules"), "")?;
-        Tool::fetched("depmod")?.run(|depmod| depmod.arg("--basedir").arg(root).arg(release))?;
-        Ok(())
+        Ok(tool::run(cmd!(self.sh, "depmod --basedir {root} {release}")).map(drop)?)
     }
 }
 

@@ -11,14 +11,15 @@ mod toolbox;
 
 use std::fs::{self, File, TryLockError};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use respell_corpus::volume::{Recipe, Suite, VolumeId};
+use xshell::{Shell, cmd};
 
 use crate::Skip;
 use crate::cache::Cache;
 use crate::guest::{self, kernel::Kernel};
-use crate::tool::{Tool, ToolError};
+use crate::tool::{self, Tool, ToolError};
 use crate::volume::mountable;
 
 /// Why a setup stopped.
@@ -34,18 +35,16 @@ pub enum SetupError {
     #[error("the fetched packages hold no {0}")]
     NotInPackage(String),
     /// The cache could not be read or written.
-    #[error("cannot fill the cache: {0}")]
-    Io(io::Error),
-}
-
-impl From<io::Error> for SetupError {
-    fn from(error: io::Error) -> Self {
-        Self::Io(error)
-    }
+    #[error("cannot fill the cache")]
+    Io(#[from] io::Error),
+    /// The same, at a file that the error names.
+    #[error("cannot fill the cache")]
+    Shell(#[from] xshell::Error),
 }
 
 /// One run of `respell setup`.
 struct Setup<'a> {
+    sh: &'a Shell,
     cache: Cache,
     mirror: Option<&'a str>,
     /// The releases whose package lists this run has brought up to date.
@@ -67,7 +66,7 @@ pub fn run(
     let cache =
         Cache::locate().ok_or_else(|| Skip::new("there is no home directory", "set RESPELL_CACHE"))?;
     let _lock = lock(cache.root(), report)?;
-    let mut setup = Setup { cache, mirror, updated: Vec::new(), report };
+    let mut setup = Setup { sh: &Shell::new()?, cache, mirror, updated: Vec::new(), report };
 
     if Tool::find("bwrap").is_err() {
         setup.fetch_programs(&["bwrap"], &["bubblewrap"])?;
@@ -95,13 +94,9 @@ pub fn run(
 }
 
 fn lock(cache: &Path, report: &mut dyn FnMut(&str)) -> Result<File, SetupError> {
-    let lock =
-        fs::create_dir_all(cache).and_then(|()| File::create(cache.join("lock"))).map_err(|error| {
-            Skip::new(
-                format!("cannot write in {}: {error}", cache.display()),
-                "set RESPELL_CACHE to another place",
-            )
-        })?;
+    let lock = fs::create_dir_all(cache).and_then(|()| File::create(cache.join("lock")));
+    let reason = |error| format!("cannot write in {}: {error}", cache.display());
+    let lock = lock.map_err(|error| Skip::new(reason(error), "set RESPELL_CACHE to another place"))?;
     if let Err(TryLockError::WouldBlock) = lock.try_lock() {
         report("waiting for another setup");
         lock.lock()?;
@@ -117,9 +112,11 @@ fn entry_starting(directory: &Path, prefix: &str) -> Result<String, SetupError> 
 }
 
 /// Makes an empty directory, in place of what an interrupted setup may have left.
-fn start_afresh(directory: &Path) -> io::Result<()> {
-    if directory.exists() {
-        fs::remove_dir_all(directory)?;
-    }
-    fs::create_dir_all(directory)
+fn start_afresh(sh: &Shell, directory: &Path) -> xshell::Result<PathBuf> {
+    sh.remove_path(directory).and_then(|()| sh.create_dir(directory))
+}
+
+/// Takes the files out of a package, and runs none of its scripts.
+fn unpack(sh: &Shell, deb: &Path, into: &Path) -> Result<(), ToolError> {
+    tool::run(cmd!(sh, "dpkg-deb --extract {deb} {into}")).map(drop)
 }

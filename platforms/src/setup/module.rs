@@ -1,15 +1,14 @@
 //! The drivers that Debian ships only as source, built against the guest's kernel.
 
-use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use respell_corpus::volume::Suite;
+use xshell::cmd;
 
 use super::{Setup, SetupError, entry_starting, start_afresh};
 use crate::Skip;
 use crate::guest::kernel::Kernel;
-use crate::tool::Tool;
+use crate::tool::{self, Tool};
 
 struct Source {
     filesystem: &'static str,
@@ -37,7 +36,7 @@ impl Setup<'_> {
         let needed = |name| {
             Tool::installed(name).map_err(|error| Skip::new(error.to_string(), "install gcc and make"))
         };
-        let (make, compiler) = (needed("make")?, needed("gcc-12").or_else(|_| needed("gcc"))?);
+        let compiler = needed("make").and(needed("gcc-12").or_else(|_| needed("gcc")))?;
         let work = self.cache.root().join("build").join(filesystem);
         if work.to_string_lossy().contains([' ', ':']) {
             let reason = "the kernel's build system cannot work in a path with a space or a colon";
@@ -48,41 +47,34 @@ impl Setup<'_> {
         (self.report)(&format!("building the {filesystem} module"));
         let sources = work.join("usr/src");
         let name = entry_starting(&sources, source.directory)?;
-        let mut tree = sources.join(&name);
-        let environment = |command: &mut Command| {
-            command.env("KCFLAGS", "-g0").env("LD_LIBRARY_PATH", work.join("usr/lib/x86_64-linux-gnu"));
-        };
+        // A shell of its own, whose directory and variables go with it.
+        let sh = self.sh.clone();
+        sh.change_dir(sources.join(&name));
+        sh.set_var("KCFLAGS", "-g0");
+        sh.set_var("LD_LIBRARY_PATH", work.join("usr/lib/x86_64-linux-gnu"));
         if let Some(subdirectory) = source.after_configure {
-            if !tree.join("configured").exists() {
-                Tool::installed("bash")?.run(|bash| {
-                    environment(bash);
-                    bash.args(["./configure", "--with-config=kernel", "--disable-dependency-tracking"]);
-                    bash.arg(format!(
-                        "--with-linux={}-common",
-                        headers.to_string_lossy().trim_end_matches("-amd64")
-                    ));
-                    bash.arg(format!("--with-linux-obj={}", headers.display())).current_dir(&tree)
-                })?;
-                fs::write(tree.join("configured"), "")?;
+            if !sh.path_exists("configured") {
+                let common = format!("{}-common", headers.to_string_lossy().trim_end_matches("-amd64"));
+                let configure =
+                    cmd!(sh, "bash ./configure --with-config=kernel --disable-dependency-tracking");
+                let places =
+                    [format!("--with-linux={common}"), format!("--with-linux-obj={}", headers.display())];
+                tool::run(configure.args(places))?;
+                sh.write_file("configured", "")?;
             }
-            tree.push(subdirectory);
+            sh.change_dir(subdirectory);
         }
-        let jobs = std::thread::available_parallelism()?;
-        make.run(|make| {
-            environment(make);
-            make.arg(format!("-j{jobs}")).arg(format!("KERNEL_DIR={}", headers.display())).current_dir(&tree)
-        })?;
+        let jobs = std::thread::available_parallelism()?.to_string();
+        tool::run(cmd!(sh, "make -j{jobs} KERNEL_DIR={headers}"))?;
 
         let root = self.cache.kernel(suite);
-        let extra = root.join("lib/modules").join(self.release(suite)?).join("extra");
-        fs::create_dir_all(&extra)?;
-        for line in fs::read_to_string(tree.join("modules.order"))?.lines() {
-            let module = tree.join(line).with_extension("ko");
-            fs::copy(&module, extra.join(module.file_name().unwrap_or_default()))?;
+        let extra = sh.create_dir(root.join("lib/modules").join(self.release(suite)?).join("extra"))?;
+        for line in sh.read_file("modules.order")?.lines() {
+            sh.copy_file(Path::new(line).with_extension("ko"), &extra)?;
         }
-        fs::write(self.cache.module_source(suite, filesystem), name)?;
+        sh.write_file(self.cache.module_source(suite, filesystem), name)?;
         self.index_modules(&root)?;
-        Ok(fs::remove_dir_all(work)?)
+        Ok(self.sh.remove_path(work)?)
     }
 
     /// Unpacks the driver's source and the kernel's headers in `work`, and returns where the headers are.
@@ -97,7 +89,7 @@ impl Setup<'_> {
         let mut packages = apt.kernel_packages("linux-headers-amd64")?;
         if !packages.contains(&format!("linux-headers-{}", self.release(suite)?)) {
             // The archive has moved on, and may no longer have the headers of the kernel in the cache.
-            fs::remove_dir_all(self.cache.kernel(suite))?;
+            self.sh.remove_path(self.cache.kernel(suite))?;
             self.fetch_kernel(suite)?;
         }
         let headers = work.join(format!("usr/src/linux-headers-{}", self.release(suite)?));
@@ -105,20 +97,18 @@ impl Setup<'_> {
             return Ok(headers);
         }
         (self.report)(&format!("fetching {} and the kernel's headers", source.package));
-        start_afresh(work)?;
+        start_afresh(self.sh, work)?;
         // kbuild's objtool needs libelf.
         packages.extend([source.package.into(), "libelf1".into()]);
         apt.extract(&packages, work)?;
 
         // The headers expect to be installed, beside the very compiler that built the kernel.
-        let makefile = fs::read_to_string(headers.join("Makefile"))?;
-        fs::write(
-            headers.join("Makefile"),
-            makefile.replace("/usr/src", &format!("{}/usr/src", work.display())),
-        )?;
-        let variables = fs::read_to_string(headers.join(".kernelvariables"))?;
-        fs::write(headers.join(".kernelvariables"), format!("{variables}CC = {}\n", compiler.display()))?;
-        fs::write(headers.join("adapted"), "")?;
+        let (sh, _inside) = (self.sh, self.sh.push_dir(&headers));
+        let sources = format!("{}/usr/src", work.display());
+        sh.write_file("Makefile", sh.read_file("Makefile")?.replace("/usr/src", &sources))?;
+        let variables = sh.read_file(".kernelvariables")?;
+        sh.write_file(".kernelvariables", format!("{variables}CC = {}\n", compiler.display()))?;
+        sh.write_file("adapted", "")?;
         Ok(headers)
     }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use respell_corpus::volume::Suite;
 
-use super::{Setup, SetupError, apt};
+use super::{Setup, SetupError, unpack};
 use crate::tool::Tool;
 
 impl Setup<'_> {
@@ -23,17 +23,16 @@ impl Setup<'_> {
         let apt = self.apt(Suite::Bookworm)?;
         (self.report)(&format!("fetching {}", missing.join(", ")));
         let toolbox = self.cache.toolbox();
-        let unpacked = toolbox.join("unpacked");
-        fs::create_dir_all(&unpacked)?;
+        let unpacked = self.sh.create_dir(toolbox.join("unpacked"))?;
         // Static programs are started through the loader too.
         for deb in apt.download_with_dependencies(&[packages, &["libc6"]].concat())? {
             let note = unpacked.join(deb.file_name().unwrap_or_default());
             if !note.exists() {
-                apt::unpack(&deb, &toolbox)?;
-                fs::write(note, "")?;
+                unpack(self.sh, &deb, &toolbox)?;
+                self.sh.write_file(note, "")?;
             }
         }
-        fs::create_dir_all(self.cache.programs())?;
+        self.sh.create_dir(self.cache.programs())?;
         for program in missing {
             let file = locate(&toolbox, program).ok_or_else(|| SetupError::NotInPackage(program.into()))?;
             link(&Path::new("../toolbox").join(file), &self.cache.programs().join(program))?;

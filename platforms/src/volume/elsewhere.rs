@@ -5,11 +5,6 @@ use std::path::Path;
 
 use respell_corpus::Provenance;
 
-/// No run mounts anything here.
-pub fn release_below(_: &Path) -> io::Result<()> {
-    Ok(())
-}
-
 pub fn describe(_: &Path) -> io::Result<Provenance> {
     Ok(Provenance { kernel: std::env::consts::OS.into(), ..Provenance::default() })
 }

@@ -17,18 +17,20 @@ mod mounted;
 mod system;
 
 use std::io;
+use std::path::Path;
 use std::sync::{LazyLock, OnceLock};
 
+use respell_corpus::Name;
 pub use respell_corpus::volume::{Capacity, UnknownVolume};
 use respell_corpus::volume::{System, VolumeId};
 use wildmatch::WildMatch;
 
 use crate::tool::ToolError;
 use crate::{Scratch, Skip, guest};
-pub use mounted::{BadDir, Mounted};
+pub use mounted::Mounted;
+use mounted::VolumeDirectory;
 #[cfg(target_os = "linux")]
 pub(crate) use system::mountable;
-pub(crate) use system::release_below;
 #[cfg(windows)]
 pub(crate) use system::wine_version;
 
@@ -59,9 +61,20 @@ pub enum MountError {
     /// A formatter or a FUSE driver is missing or failed.
     #[error(transparent)]
     Tool(#[from] ToolError),
+    /// A file, or the working directory, could not be used.
+    #[error(transparent)]
+    Shell(#[from] xshell::Error),
     /// A system call failed at the step that is named.
     #[error("cannot {0}: {1}")]
     System(&'static str, io::Error),
+}
+
+/// A directory of the user's that cannot be worked in.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot work in {path}: {cause}")]
+pub struct BadDir {
+    path: Name,
+    cause: io::Error,
 }
 
 /// Names the step at which a system call failed.
@@ -166,6 +179,30 @@ impl Volume {
             System::Any | System::Linux(_) => "Linux",
         };
         Skip::new(format!("it is a {system} volume"), format!("run respell on {system}"))
+    }
+}
+
+impl Mounted {
+    /// A fresh subdirectory of a directory that the user chose. Nothing else in it is touched.
+    pub fn dir(path: &Path) -> Result<Self, BadDir> {
+        Scratch::within(path)
+            .and_then(|scratch| Self::plain(&scratch))
+            .map_err(|cause| BadDir { path: path.into(), cause })
+    }
+
+    /// Another fresh directory beside this one, which must be no image.
+    pub fn beside(&self) -> Result<Self, MountError> {
+        Self::plain(&self.directory.scratch).map_err(failed_to("make a directory"))
+    }
+
+    fn plain(scratch: &Scratch) -> io::Result<Self> {
+        let directory = VolumeDirectory::new(scratch)?;
+        Ok(Self {
+            root: directory.path.clone(),
+            provenance: system::describe(&directory.path)?,
+            image: None,
+            directory,
+        })
     }
 }
 

@@ -8,7 +8,7 @@ use std::path::Path;
 use respell_corpus::Name;
 use respell_corpus::sweep::{Batch, Frame, Members, Partition, Span};
 
-use super::Witness;
+use super::Monitor;
 use super::directory::Directory;
 use super::refusal::{refusal, refusal_of_bare};
 
@@ -29,9 +29,9 @@ pub fn partition(
     path: &Path,
     batch: &Batch,
     filler: Filler,
-    witness: &mut dyn Witness,
+    monitor: &mut dyn Monitor,
 ) -> io::Result<Partition> {
-    let mut forward = Filling::new(path, batch.frame, witness)?;
+    let mut forward = Filling::new(path, batch.frame, monitor)?;
     batch.likely.iter().try_for_each(|member| forward.add_tagged(member))?;
     let mut anchor = None;
     for (index, member) in batch.others.iter().enumerate() {
@@ -47,7 +47,7 @@ pub fn partition(
 
     // A name that exists but reaches nothing shows that the order of creation matters here.
     if !found.blocked.is_empty() && batch.frame != Frame::Bare {
-        let mut backward = Filling::new(&path.with_extension("reversed"), batch.frame, witness)?;
+        let mut backward = Filling::new(&path.with_extension("reversed"), batch.frame, monitor)?;
         batch.likely.iter().rev().try_for_each(|member| backward.add_tagged(member))?;
         for (present, reaching) in backward.reached() {
             let new =
@@ -63,7 +63,7 @@ pub fn partition(
 struct Filling<'a> {
     directory: Directory,
     frame: Frame,
-    witness: &'a mut dyn Witness,
+    monitor: &'a mut dyn Monitor,
     /// By tag: the member whose file it is, and those that reached it.
     files: Vec<(Name, Vec<Span>)>,
     /// Whether an untagged file was found to be taken, and was replaced by a tagged one.
@@ -74,11 +74,11 @@ struct Filling<'a> {
 }
 
 impl<'a> Filling<'a> {
-    fn new(path: &Path, frame: Frame, witness: &'a mut dyn Witness) -> io::Result<Self> {
+    fn new(path: &Path, frame: Frame, monitor: &'a mut dyn Monitor) -> io::Result<Self> {
         Ok(Self {
             directory: Directory::make(path)?,
             frame,
-            witness,
+            monitor,
             files: Vec::new(),
             supplanted: false,
             refused: BTreeMap::new(),
@@ -114,7 +114,7 @@ impl<'a> Filling<'a> {
 
     fn name_if_safe(&mut self, member: &Name) -> io::Result<Option<Name>> {
         let name = self.frame.name(member);
-        let safe = self.witness.about_to_ask(&name)?;
+        let safe = self.monitor.about_to_ask(&name)?;
         if !safe {
             self.hung.push(Span::of(member));
         }

@@ -11,12 +11,12 @@ use respell_corpus::Name;
 
 use super::directory::Directory;
 
-/// Time is counted in naps rather than read from a clock, which runs on while a guest is descheduled.
-const NAP: Duration = Duration::from_millis(10);
-/// After this many naps on one name, another thread goes on with the next.
-const NAPS_TO_SUSPECT: u32 = 5;
-/// A suspect that is still not back this many naps after the last name is spinning.
-const NAPS_TO_CONVICT: u32 = 300;
+/// Time is counted in ticks rather than read from a clock, which runs on while a guest is descheduled.
+const TICK: Duration = Duration::from_millis(10);
+/// After this many ticks on one name, another thread goes on with the next.
+const TICKS_TO_SUSPECT: u32 = 5;
+/// A suspect that is still not back this many ticks after the last name is spinning.
+const TICKS_TO_CONFIRM: u32 = 300;
 
 /// Looks up each name in the new, empty directory `path`, and returns those that spin.
 ///
@@ -26,24 +26,24 @@ pub fn spinning_names(path: &Path, names: Vec<Name>) -> io::Result<Vec<Name>> {
     let shared = Arc::new(Lookups { directory: Directory::make(path)?, names, next: AtomicUsize::new(0) });
     let mut suspects = Vec::new();
     loop {
-        let looker = Looker::start(shared.clone());
-        let (mut last, mut naps) = (None, 0);
-        while !looker.thread.is_finished() && naps < NAPS_TO_SUSPECT {
-            thread::sleep(NAP);
-            let now = looker.name();
-            naps = if now.is_some() && now == last { naps + 1 } else { 0 };
+        let lookups = LookupThread::start(shared.clone());
+        let (mut last, mut ticks) = (None, 0);
+        while !lookups.thread.is_finished() && ticks < TICKS_TO_SUSPECT {
+            thread::sleep(TICK);
+            let now = lookups.name();
+            ticks = if now.is_some() && now == last { ticks + 1 } else { 0 };
             last = now;
         }
-        if looker.thread.is_finished() {
+        if lookups.thread.is_finished() {
             break;
         }
-        looker.demote();
-        suspects.push(looker);
+        lookups.demote();
+        suspects.push(lookups);
     }
-    for _ in 0..NAPS_TO_CONVICT {
+    for _ in 0..TICKS_TO_CONFIRM {
         suspects.retain(|suspect| !suspect.thread.is_finished());
         if !suspects.is_empty() {
-            thread::sleep(NAP);
+            thread::sleep(TICK);
         }
     }
     Ok(suspects.iter().filter_map(|suspect| shared.names.get(suspect.name()?).cloned()).collect())
@@ -56,23 +56,23 @@ struct Lookups {
 }
 
 /// A thread that takes names from the shared list. One that was only slow just carries on.
-struct Looker {
+struct LookupThread {
     thread: JoinHandle<()>,
-    shown: Arc<Shown>,
+    state: Arc<ThreadState>,
 }
 
 #[derive(Default)]
-struct Shown {
+struct ThreadState {
     /// One more than the index of the name that the thread is on.
     position: AtomicUsize,
     /// The kernel's id of the thread.
     id: OnceLock<i32>,
 }
 
-impl Looker {
+impl LookupThread {
     fn start(shared: Arc<Lookups>) -> Self {
-        let shown = Arc::new(Shown::default());
-        let own = shown.clone();
+        let state = Arc::new(ThreadState::default());
+        let own = state.clone();
         let thread = thread::spawn(move || {
             let task = std::fs::read_link("/proc/thread-self").unwrap_or_default();
             own.id.get_or_init(|| task.file_name().and_then(|id| id.to_str()?.parse().ok()).unwrap_or(0));
@@ -83,17 +83,17 @@ impl Looker {
                 let _ = shared.directory.tag(name);
             }
         });
-        Self { thread, shown }
+        Self { thread, state }
     }
 
     fn name(&self) -> Option<usize> {
-        self.shown.position.load(SeqCst).checked_sub(1)
+        self.state.position.load(SeqCst).checked_sub(1)
     }
 
     /// Leaves most of the processor to the threads that still get somewhere.
     fn demote(&self) {
         #[cfg(target_os = "linux")]
-        if let Some(id) = self.shown.id.get().and_then(|&id| rustix::process::Pid::from_raw(id)) {
+        if let Some(id) = self.state.id.get().and_then(|&id| rustix::process::Pid::from_raw(id)) {
             let _ = rustix::process::setpriority_process(Some(id), 19);
         }
     }

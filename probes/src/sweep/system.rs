@@ -1,4 +1,4 @@
-//! The questions of a trial that only one system can be asked.
+//! The questions about a pair that only one system can be asked.
 
 use std::io;
 use std::path::Path;
@@ -36,8 +36,8 @@ pub fn ask(holder: &Directory, _spare: &Path, _first: &Name, second: &Name) -> i
 pub fn ask(_holder: &Directory, spare: &Path, first: &Name, second: &Name) -> io::Result<SystemAnswers> {
     use respell_corpus::sweep::Reply;
 
+    use super::pair::{TAG, look_up};
     use super::refusal::refusal;
-    use super::trial::{TAG, look_up};
 
     std::fs::create_dir(spare)?;
     // A canonical path is a verbatim one: https://doc.rust-lang.org/std/fs/fn.canonicalize.html

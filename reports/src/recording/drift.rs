@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use respell_corpus::Name;
-use respell_corpus::sweep::{Members, Span, Table, Trial, TrialOutcome};
+use respell_corpus::sweep::{FrameResult, Members, PairOutcome, PairResult, Span};
 
 use super::{Recording, write};
 
@@ -16,27 +16,29 @@ impl Recording {
     }
 
     fn findings_shared_with(&self, other: &Self) -> BTreeSet<String> {
-        let trials = self.trials().iter().filter_map(|trial| {
-            let twin =
-                other.trials().iter().find(|t| (&t.first, &t.second) == (&trial.first, &trial.second))?;
-            Some(format!("pair {}", write::json(&as_asked_of(twin, trial.clone()))))
+        let pair_results = self.pair_results().iter().filter_map(|result| {
+            let twin = other
+                .pair_results()
+                .iter()
+                .find(|t| (&t.first, &t.second) == (&result.first, &result.second))?;
+            Some(format!("pair {}", write::json(&as_asked_of(twin, result.clone()))))
         });
         let tables =
             self.tables().filter_map(|table| Some(findings(table, &other.table(table.frame)?.asked())));
-        trials.chain(tables.flatten()).collect()
+        pair_results.chain(tables.flatten()).collect()
     }
 }
 
 /// A cold lookup is not possible everywhere.
-fn as_asked_of(twin: &Trial, mut trial: Trial) -> Trial {
-    if let (TrialOutcome::Seen(seen), TrialOutcome::Seen(twin)) = (&mut trial.outcome, &twin.outcome) {
+fn as_asked_of(twin: &PairResult, mut result: PairResult) -> PairResult {
+    if let (PairOutcome::Created(seen), PairOutcome::Created(twin)) = (&mut result.outcome, &twin.outcome) {
         seen.cold = seen.cold.take().filter(|_| twin.cold.is_some());
     }
-    trial
+    result
 }
 
 /// A table's findings about the members in `shared`, one a line.
-fn findings(table: &Table, shared: &Members) -> Vec<String> {
+fn findings(table: &FrameResult, shared: &Members) -> Vec<String> {
     let (frame, found) = (table.frame, &table.found);
     let within =
         |members: &Members| members.iter().filter(|member| shared.contains(member)).collect::<Members>();

@@ -22,7 +22,7 @@ mod write;
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use respell_corpus::sweep::{Depth, Frame, Table, Trial};
+use respell_corpus::sweep::{Depth, Frame, FrameResult, PairResult};
 use respell_corpus::{Provenance, VolumeId};
 use serde::{Deserialize, Serialize};
 
@@ -36,9 +36,9 @@ const FORMAT: u64 = 1;
 pub struct Recording {
     header: Header,
     text: Cow<'static, str>,
-    trials: OnceLock<Vec<Trial>>,
+    pair_results: OnceLock<Vec<PairResult>>,
     /// In the order of [`Frame::ALL`].
-    tables: [OnceLock<Option<Table>>; Frame::ALL.len()],
+    tables: [OnceLock<Option<FrameResult>>; Frame::ALL.len()],
 }
 
 /// The first line.
@@ -57,12 +57,12 @@ impl Recording {
         volume: &str,
         depth: Depth,
         provenance: Provenance,
-        trials: &[Trial],
-        tables: &[Table],
+        pair_results: &[PairResult],
+        tables: &[FrameResult],
     ) -> Self {
         let header = Header { format: FORMAT, volume: volume.into(), depth, provenance };
-        let text = write::text(&header, trials, tables).into();
-        Self { header, text, trials: OnceLock::new(), tables: Default::default() }
+        let text = write::text(&header, pair_results, tables).into();
+        Self { header, text, pair_results: OnceLock::new(), tables: Default::default() }
     }
 
     /// The volume's id.
@@ -91,17 +91,17 @@ impl Recording {
     }
 
     /// The curated pairs, each in both orders.
-    pub fn trials(&self) -> &[Trial] {
-        self.trials.get_or_init(|| checked(read::trials(&self.text, |_| true)))
+    pub fn pair_results(&self) -> &[PairResult] {
+        self.pair_results.get_or_init(|| checked(read::pair_results(&self.text, |_| true)))
     }
 
     /// What was asked and found in a frame, unless it was left out.
-    pub fn table(&self, frame: Frame) -> Option<&Table> {
+    pub fn table(&self, frame: Frame) -> Option<&FrameResult> {
         self.tables[frame as usize].get_or_init(|| checked(read::table(&self.text, frame, |_| true))).as_ref()
     }
 
     /// The table of each frame that was asked.
-    pub fn tables(&self) -> impl Iterator<Item = &Table> {
+    pub fn tables(&self) -> impl Iterator<Item = &FrameResult> {
         Frame::ALL.into_iter().filter_map(|frame| self.table(frame))
     }
 }

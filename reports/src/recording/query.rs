@@ -1,44 +1,44 @@
 //! Questions about whole names, answered from a recording.
 
 use respell_corpus::Name;
-use respell_corpus::sweep::{Answer, Frame, Span, Table, Trial};
+use respell_corpus::sweep::{Answer, Frame, FrameResult, PairResult, Span};
 
 use super::{Recording, checked, read, write};
 
 impl Recording {
     /// What was seen of exactly these two names, as a curated pair or in a frame.
     pub fn answer(&self, a: &Name, b: &Name) -> Answer {
-        let trials = self.trials().iter().filter(|trial| is_of(trial, a, b));
+        let pair_results = self.pair_results().iter().filter(|result| is_of(result, a, b));
         let framed = members(a, b).filter_map(|(frame, a, b)| Some(self.table(frame)?.answer(&a, &b)));
-        strongest(trials.map(Trial::answer).chain(framed))
+        strongest(pair_results.map(PairResult::answer).chain(framed))
     }
 
     /// The same as [`answer`](Self::answer), for one question: it parses only the lines that bear on it.
     pub fn answer_once(&self, a: &Name, b: &Name) -> Answer {
         let framed =
             members(a, b).filter_map(|(frame, a, b)| Some(self.excerpt(frame, &a, &b)?.answer(&a, &b)));
-        strongest(self.trials_of(a, b).iter().map(Trial::answer).chain(framed))
+        strongest(self.results_of(a, b).iter().map(PairResult::answer).chain(framed))
     }
 
-    /// The trials of two names, in both orders, if they are a curated pair.
-    pub fn trials_of(&self, a: &Name, b: &Name) -> Vec<Trial> {
+    /// The results of two names, in both orders, if they are a curated pair.
+    pub fn results_of(&self, a: &Name, b: &Name) -> Vec<PairResult> {
         let quoted = write::json(a);
-        let mut trials = checked(read::trials(&self.text, |line| line.contains(&quoted)));
-        trials.retain(|trial| is_of(trial, a, b));
-        trials
+        let mut pair_results = checked(read::pair_results(&self.text, |line| line.contains(&quoted)));
+        pair_results.retain(|result| is_of(result, a, b));
+        pair_results
     }
 
     /// Each class as whole names, from every frame, then each curated or one-way pair that merged.
     pub fn classes(&self) -> impl Iterator<Item = Vec<Name>> {
-        let of_table = |table: &Table| -> Vec<Vec<Name>> {
+        let of_table = |table: &FrameResult| -> Vec<Vec<Name>> {
             let framed = |member| table.frame.name(&member);
             let classes = table.found.classes.iter().map(|class| class.iter().map(framed).collect());
             let one_way = table.found.one_way.iter().cloned().map(|(a, b)| vec![framed(a), framed(b)]);
             classes.chain(one_way).collect()
         };
-        let merged = self.trials().chunks(2).filter_map(|orders| {
-            let trial = orders.iter().find(|trial| trial.answer() == Answer::Merged)?;
-            Some(vec![trial.first.clone(), trial.second.clone()])
+        let merged = self.pair_results().chunks(2).filter_map(|orders| {
+            let result = orders.iter().find(|result| result.answer() == Answer::Merged)?;
+            Some(vec![result.first.clone(), result.second.clone()])
         });
         self.tables().flat_map(of_table).chain(merged)
     }
@@ -53,7 +53,7 @@ impl Recording {
         })
     }
 
-    fn excerpt(&self, frame: Frame, a: &Name, b: &Name) -> Option<Table> {
+    fn excerpt(&self, frame: Frame, a: &Name, b: &Name) -> Option<FrameResult> {
         let words = [a, b].map(|member| Span::of(member).to_string());
         checked(read::table(&self.text, frame, |line| {
             line.split(' ').any(|span| words.iter().any(|word| may_hold(span, word)))
@@ -70,8 +70,8 @@ fn may_hold(span: &str, member: &str) -> bool {
     (value(&span[stem..dot])..=value(&span[dot + 2..])).contains(&value(unit))
 }
 
-fn is_of(trial: &Trial, a: &Name, b: &Name) -> bool {
-    [(a, b), (b, a)].contains(&(&trial.first, &trial.second))
+fn is_of(result: &PairResult, a: &Name, b: &Name) -> bool {
+    [(a, b), (b, a)].contains(&(&result.first, &result.second))
 }
 
 /// The frames that both names fit, with their members there.

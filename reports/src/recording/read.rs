@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use respell_corpus::Name;
-use respell_corpus::sweep::{BLOCK, Frame, Members, Partition, Span, Table, Trial};
+use respell_corpus::sweep::{BLOCK, Frame, FrameResult, Members, PairResult, Partition, Span};
 
 use super::{FORMAT, Header, Recording};
 
@@ -29,7 +29,7 @@ impl Recording {
     /// Reads a recording and checks all of it.
     pub fn parse(text: &str) -> Result<Self, BadRecording> {
         let recording = Self::unread(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").into())?;
-        let _ = recording.trials.set(trials(&recording.text, |_| true)?);
+        let _ = recording.pair_results.set(pair_results(&recording.text, |_| true)?);
         for (frame, slot) in Frame::ALL.into_iter().zip(&recording.tables) {
             let _ = slot.set(table(&recording.text, frame, |_| true)?);
         }
@@ -52,7 +52,7 @@ impl Recording {
         if !text.trim_end().ends_with("\n[end]") {
             return Err(BadRecording::Truncated);
         }
-        Ok(Self { header, text, trials: OnceLock::new(), tables: Default::default() })
+        Ok(Self { header, text, pair_results: OnceLock::new(), tables: Default::default() })
     }
 }
 
@@ -68,8 +68,11 @@ fn malformed(line: &str) -> BadRecording {
     BadRecording::Line(line.chars().take(80).collect::<String>().into())
 }
 
-/// The trials on the lines that are `wanted`.
-pub(super) fn trials(text: &str, wanted: impl Fn(&str) -> bool) -> Result<Vec<Trial>, BadRecording> {
+/// The results on the lines that are `wanted`.
+pub(super) fn pair_results(
+    text: &str,
+    wanted: impl Fn(&str) -> bool,
+) -> Result<Vec<PairResult>, BadRecording> {
     let lines = section(text, "pairs").into_iter().flatten().filter(|line| wanted(line));
     lines.map(|line| serde_json::from_str(line).map_err(|_| malformed(line))).collect()
 }
@@ -79,9 +82,10 @@ pub(super) fn table(
     text: &str,
     frame: Frame,
     wanted: impl Fn(&str) -> bool,
-) -> Result<Option<Table>, BadRecording> {
+) -> Result<Option<FrameResult>, BadRecording> {
     let Some(lines) = section(text, &frame.to_string()) else { return Ok(None) };
-    let mut table = Table { frame, directories: Vec::new(), blocks: false, found: Partition::default() };
+    let mut table =
+        FrameResult { frame, directories: Vec::new(), blocks: false, found: Partition::default() };
     let mut directories = Vec::new();
     for line in lines {
         let (keyword, rest) = line.split_once(' ').ok_or_else(|| malformed(line))?;
@@ -96,7 +100,7 @@ pub(super) fn table(
     Ok(Some(table))
 }
 
-fn add_line(table: &mut Table, directories: &mut [Vec<Span>], keyword: &str, rest: &str) -> Option<()> {
+fn add_line(table: &mut FrameResult, directories: &mut [Vec<Span>], keyword: &str, rest: &str) -> Option<()> {
     let spans = |words: &str| words.split(' ').map(|word| word.parse().ok()).collect::<Option<Vec<Span>>>();
     let add = |members: &mut Members, words| {
         *members = Members::union([&*members, &Members::from_spans(spans(words)?)]);

@@ -1,6 +1,6 @@
 //! Writes the format that `docs/sweep.md` describes.
 
-use respell_corpus::sweep::{BLOCK, Members, Span, Table, Trial};
+use respell_corpus::sweep::{BLOCK, FrameResult, Members, PairResult, Span};
 use serde::Serialize;
 
 use super::Header;
@@ -8,9 +8,9 @@ use super::Header;
 /// Long lists are wrapped, so that a change to one stays small in a diff.
 const WORDS_A_LINE: usize = 12;
 
-pub(super) fn text(header: &Header, trials: &[Trial], tables: &[Table]) -> String {
+pub(super) fn text(header: &Header, pair_results: &[PairResult], tables: &[FrameResult]) -> String {
     let mut lines = vec![json(header), "[pairs]".into()];
-    lines.extend(trials.iter().map(json));
+    lines.extend(pair_results.iter().map(json));
     lines.extend(tables.iter().flat_map(table));
     lines.push("[end]\n".into());
     lines.join("\n")
@@ -20,7 +20,7 @@ pub(super) fn json(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("plain data serialises")
 }
 
-fn table(table: &Table) -> Vec<String> {
+fn table(table: &FrameResult) -> Vec<String> {
     let found = &table.found;
     let mut lines = vec![format!("[{}]", table.frame)];
     lines.extend(classes(&found.classes));

@@ -1,7 +1,7 @@
 //! The list of volumes, and a page for each.
 
 use maud::{Markup, html};
-use respell_corpus::sweep::{Members, Reply, Seen, TrialOutcome};
+use respell_corpus::sweep::{Members, PairOutcome, Replies, Reply};
 use respell_corpus::{Evidence, claims, pairs};
 
 use super::Page;
@@ -143,9 +143,9 @@ fn trials(recording: &Recording) -> Markup {
                     td { code { (trial.first) } }
                     td { code { (trial.second) } }
                     @match &trial.outcome {
-                        TrialOutcome::Seen(seen) => (replies(seen)),
-                        TrialOutcome::Refused { refused } => td colspan="5" { "not created: " (inert(refused)) },
-                        TrialOutcome::Hung { hung } => td colspan="5" { "the driver hung on " code { (hung) } },
+                        PairOutcome::Created(seen) => (replies(seen)),
+                        PairOutcome::Refused { refused } => td colspan="5" { "not created: " (inert(refused)) },
+                        PairOutcome::Hung { hung } => td colspan="5" { "the driver hung on " code { (hung) } },
                     }
                 } }
             } }
@@ -153,7 +153,7 @@ fn trials(recording: &Recording) -> Markup {
     }
 }
 
-fn replies(seen: &Seen) -> Markup {
+fn replies(seen: &Replies) -> Markup {
     html! {
         @for reply in [Some(&seen.warm), Some(&seen.primed), seen.cold.as_ref(), Some(&seen.create)] {
             @match reply {

@@ -23,12 +23,8 @@ impl Args {
         let all = crate::cli::Command::command();
         let shown = all.get_subcommands().filter(|command| !command.is_hide_set()).cloned();
         let mut script = Vec::new();
-        clap_complete::generate(
-            self.shell,
-            &mut clap::Command::new("respell").subcommands(shown),
-            "respell",
-            &mut script,
-        );
+        let mut command = clap::Command::new("respell").subcommands(shown);
+        clap_complete::generate(self.shell, &mut command, "respell", &mut script);
         io::stdout().write_all(&script)?;
         Ok(Status::Clean)
     }

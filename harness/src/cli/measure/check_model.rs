@@ -59,22 +59,14 @@ impl Args {
     fn print(&self, checks: &[ModelCheck]) -> io::Result<()> {
         let mut out = io::stdout().lock();
         if self.json {
-            return writeln!(
-                out,
-                "{}",
-                serde_json::json!({ "format": FORMAT, "seed": self.seed, "volumes": checks })
-            );
+            let document = serde_json::json!({ "format": FORMAT, "seed": self.seed, "volumes": checks });
+            return writeln!(out, "{document}");
         }
         for ModelCheck { volume, pairs, merged, misses } in checks {
             writeln!(out, "{volume}: {pairs} pairs, {merged} merged, {} misses", misses.len())?;
             for miss in misses.iter().take(MOST_MISSES_SHOWN) {
-                writeln!(
-                    out,
-                    "  {} and {} are {}",
-                    miss.a,
-                    miss.b,
-                    if miss.merged { "one name" } else { "two names" }
-                )?;
+                let answer = if miss.merged { "one name" } else { "two names" };
+                writeln!(out, "  {} and {} are {answer}", miss.a, miss.b)?;
             }
         }
         Ok(())

@@ -39,11 +39,8 @@ impl Args {
         let spellings = spellings(&name, if self.all { usize::MAX } else { self.limit });
         let mut out = io::BufWriter::new(io::stdout().lock());
         if self.json {
-            writeln!(
-                out,
-                "{}",
-                serde_json::json!({ "format": FORMAT, "name": name, "spellings": spellings })
-            )?;
+            let document = serde_json::json!({ "format": FORMAT, "name": name, "spellings": spellings });
+            writeln!(out, "{document}")?;
         } else {
             for group in spellings.chunk_by(|a, b| a.volumes == b.volumes) {
                 group.iter().try_for_each(|spelling| writeln!(out, "{}", spelling.name))?;

@@ -61,13 +61,13 @@ pub struct Args {
 /// The guest's half of a sweep
 #[derive(clap::Args)]
 pub struct WorkerArgs {
-    volume: String,
+    volume: VolumeId,
     workspace: PathBuf,
 }
 
 #[derive(Serialize)]
 struct Summary {
-    volume: String,
+    volume: VolumeId,
     depth: Depth,
     path: Name,
     /// Of two or more single code points.
@@ -128,7 +128,7 @@ impl Args {
 
         let middle = recording.table(Frame::Middle).context("the recording has no code points")?;
         let summary = Summary {
-            volume: recording.id().into(),
+            volume: target.id(),
             depth: recording.depth(),
             path: Name::from(&path),
             classes: middle.scalar_classes().count(),
@@ -156,11 +156,8 @@ impl Args {
                 None => {}
                 Some([]) => writeln!(out, "  agrees with the embedded recording")?,
                 Some(drift) => {
-                    writeln!(
-                        out,
-                        "  {} differences from the embedded recording (- then, + now):",
-                        drift.len()
-                    )?;
+                    let count = drift.len();
+                    writeln!(out, "  {count} differences from the embedded recording (- then, + now):")?;
                     drift.iter().take(MOST_DRIFT_SHOWN).try_for_each(|line| writeln!(out, "  {line}"))?;
                 }
             }
@@ -171,7 +168,7 @@ impl Args {
 
 impl WorkerArgs {
     pub fn run(self) -> Outcome {
-        measure::work_in_guest(volume::named(&self.volume).usage()?, &self.workspace)?;
+        measure::work_in_guest(volume::get(self.volume), &self.workspace)?;
         Ok(Status::Clean)
     }
 }

@@ -1,5 +1,6 @@
 //! What the commands that take `--volume` share: choosing volumes, and working on several at once.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 use std::num::NonZero;
 
@@ -16,12 +17,10 @@ use crate::cli::exit::{Failure, Outcome, Status, Usage};
 pub fn select(globs: &[String]) -> Result<Vec<&'static Volume>, Failure> {
     let mut volumes: Vec<&Volume> = Vec::new();
     for glob in globs {
-        let new = volume::matching(glob)
-            .usage()?
-            .into_iter()
-            .filter(|new| volumes.iter().all(|v| v.id() != new.id()));
-        volumes.extend(new.collect::<Vec<_>>());
+        volumes.extend(volume::matching(glob).usage()?);
     }
+    let mut seen = HashSet::new();
+    volumes.retain(|volume| seen.insert(volume.id()));
     for volume in &volumes {
         if let Availability::Unavailable(skip) = volume.availability() {
             return Err(anyhow!("{} cannot run here: {skip}", volume.id()).into());

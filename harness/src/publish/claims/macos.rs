@@ -1,20 +1,20 @@
 //! Checks on the answers that only macOS gives to a trial.
 
 use respell_corpus::pairs::Pair;
-use respell_corpus::sweep::{Reply, Seen};
+use respell_corpus::sweep::{Replies, Reply};
 use respell_reports::survey::Reading;
 
 use super::as_claimed;
 use super::names::refuted;
 
-pub fn getpath(seen: &Seen) -> Option<Reading> {
+pub fn getpath(seen: &Replies) -> Option<Reading> {
     Some(match seen.system.getpath.as_ref()? {
         given if *given == seen.stored => as_claimed(),
         given => refuted(&seen.stored, given, "are the stored name and what F_GETPATH gave"),
     })
 }
 
-pub fn pathconf(seen: &Seen, pair: &Pair, expected: &str) -> Option<Reading> {
+pub fn pathconf(seen: &Replies, pair: &Pair, expected: &str) -> Option<Reading> {
     Some(match seen.system.case_sensitive.as_ref()? {
         given if given == expected => as_claimed(),
         given => refuted(&pair.a, &pair.b, format!("get {given} from pathconf, one made and one asked")),
@@ -22,7 +22,7 @@ pub fn pathconf(seen: &Seen, pair: &Pair, expected: &str) -> Option<Reading> {
 }
 
 /// A rule whose control was refused has measured nothing, and leaves the pair unanswered.
-pub fn seatbelt(seen: &Seen, pair: &Pair, expected: &Reply) -> Option<Reading> {
+pub fn seatbelt(seen: &Replies, pair: &Pair, expected: &Reply) -> Option<Reading> {
     let replies = &seen.system.seatbelt;
     match replies.iter().find(|(_, reply)| *reply != expected && !matches!(reply, Reply::Error(_))) {
         Some((rule, _)) => {
@@ -41,7 +41,7 @@ mod tests {
     use super::*;
 
     /// A stored trial of `.env` and `.ENV`, with these further fields.
-    fn seen(fields: &str) -> Seen {
+    fn seen(fields: &str) -> Replies {
         let line = format!(r#"{{"warm":"same","primed":"same","create":"same","stored":".env"{fields}}}"#);
         serde_json::from_str(&line).unwrap()
     }

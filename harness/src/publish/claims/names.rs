@@ -2,7 +2,7 @@
 
 use respell_corpus::claims::{KeyId, Scope, Test};
 use respell_corpus::pairs::{self, Pair};
-use respell_corpus::sweep::{Answer, Depth, Frame, Reply, Seen, TrialOutcome};
+use respell_corpus::sweep::{Answer, Depth, Frame, PairOutcome, Replies, Reply};
 use respell_corpus::{Evidence, Name};
 use respell_reports::recording::Recording;
 use respell_reports::survey::{Reading, Subject, Verdict};
@@ -93,19 +93,19 @@ fn answered(recording: &Recording, pair: &Pair, expected: Answer) -> Reading {
 fn in_trials(
     recording: &Recording,
     ids: &[String],
-    read: impl Fn(&Seen, &Pair) -> Option<Reading>,
+    read: impl Fn(&Replies, &Pair) -> Option<Reading>,
 ) -> Reading {
     each(ids, |pair| {
-        let trials = recording.trials_of(&pair.a, &pair.b);
+        let trials = recording.results_of(&pair.a, &pair.b);
         let readings = trials.iter().filter_map(|trial| match &trial.outcome {
-            TrialOutcome::Seen(seen) => read(seen, pair),
+            PairOutcome::Created(seen) => read(seen, pair),
             _ => None,
         });
         readings.min_by_key(|reading| reading.verdict).unwrap_or_else(|| unanswered(pair))
     })
 }
 
-fn realpath(seen: &Seen) -> Option<Reading> {
+fn realpath(seen: &Replies) -> Option<Reading> {
     Some(match seen.realpath.as_ref()? {
         given if *given == seen.stored => as_claimed(),
         given => refuted(&seen.stored, given, "are the stored name and what realpath gave"),

@@ -4,34 +4,34 @@ use std::ffi::CString;
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::FileExt;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 
 use respell_corpus::Provenance;
 use respell_corpus::volume::{Driver, Finish, Recipe, ZfsDataset};
 use rustix::fs::{IFlags, ioctl_getflags, ioctl_setflags};
 use rustix::mount::MountFlags;
+use xshell::{Shell, cmd};
 
 use super::loop_device::LoopDevice;
-use super::{IMAGE, MOUNT_POINT, POOL, pool_name, release};
 use crate::Scratch;
 use crate::cache::Cache;
 use crate::guest::{self, kernel::Kernel};
-use crate::tool::Tool;
-use crate::volume::mounted::{Image, Slot};
+use crate::tool::run_detached;
+use crate::unmount::{IMAGE, MOUNT_POINT, POOL, pool_name, unmount_fully};
+use crate::volume::mounted::{Image, VolumeDirectory};
 use crate::volume::{Capacity, MountError, Mounted, failed_to};
 
 #[derive(Debug)]
 struct LinuxImage {
-    recipe: Recipe,
+    recipe: &'static Recipe,
     capacity: Capacity,
-    slot: PathBuf,
+    directory: PathBuf,
 }
 
-pub fn mount(recipe: &Recipe, scratch: &Scratch, capacity: Capacity) -> Result<Mounted, MountError> {
-    let slot = Slot::new(scratch).map_err(failed_to("make a directory"))?;
-    let image = LinuxImage { recipe: recipe.clone(), capacity, slot: slot.path.clone() };
-    let mut root = slot.path.join(MOUNT_POINT);
+pub fn mount(recipe: &'static Recipe, scratch: &Scratch, capacity: Capacity) -> Result<Mounted, MountError> {
+    let directory = VolumeDirectory::new(scratch).map_err(failed_to("make a directory"))?;
+    let image = LinuxImage { recipe, capacity, directory: directory.path.clone() };
+    let mut root = directory.path.join(MOUNT_POINT);
     fs::create_dir(&root).map_err(failed_to("make a mount point"))?;
     let mut made_with = image.format()?;
     image.attach()?;
@@ -46,20 +46,20 @@ pub fn mount(recipe: &Recipe, scratch: &Scratch, capacity: Capacity) -> Result<M
         made_with: made_with.join("; "),
         options: recipe.options.into(),
     };
-    Ok(Mounted { root, provenance, image: Some(Box::new(image)), slot })
+    Ok(Mounted { root, provenance, image: Some(Box::new(image)), directory })
 }
 
 impl LinuxImage {
     /// Makes the filesystem, and returns the steps in words.
     fn format(&self) -> Result<Vec<String>, MountError> {
-        let image = self.slot.join(IMAGE);
+        let (sh, image) = (Shell::new()?, self.directory.join(IMAGE));
         // The file is sparse. f2fs spends 4 KiB on each inode.
         let size = if self.capacity == Capacity::Sweep { 8 << 30 } else { 1 << 30 };
         File::create_new(&image).and_then(|file| file.set_len(size)).map_err(failed_to("make an image"))?;
         let mut steps = Vec::new();
         if let Some(format) = self.recipe.format {
             let words: Vec<_> = format.get(self.capacity).split(' ').collect();
-            Tool::find(words[0])?.run(|command| command.args(&words[1..]).arg(&image).process_group(0))?;
+            run_detached(sh.cmd(words[0]).args(&words[1..]).arg(&image))?;
             steps.push(words.join(" "));
         }
         if let Driver::Zfs(ZfsDataset { case, form }) = self.recipe.driver {
@@ -69,11 +69,9 @@ impl LinuxImage {
             if guest::inside() {
                 sync_zfs_seldom().map_err(failed_to("tune ZFS"))?;
             }
-            fs::write(self.slot.join(POOL), "").map_err(failed_to("note the pool"))?;
-            Tool::find("zpool")?.run(|command| {
-                let options = create.split(' ').chain(private.split(' '));
-                command.args(options).arg(pool_name(&self.slot)).arg(&image).process_group(0)
-            })?;
+            sh.write_file(self.directory.join(POOL), "")?;
+            let (options, pool) = (create.split(' ').chain(private.split(' ')), pool_name(&self.directory));
+            run_detached(cmd!(sh, "zpool {options...} {pool} {image}"))?;
             steps.push(format!("zpool {create}"));
         }
         if self.recipe.finish == Finish::Ext4Casefold && self.capacity == Capacity::Sweep {
@@ -84,7 +82,7 @@ impl LinuxImage {
     }
 
     fn attach(&self) -> Result<(), MountError> {
-        let (image, point) = (self.slot.join(IMAGE), self.slot.join(MOUNT_POINT));
+        let (image, point) = (self.directory.join(IMAGE), self.directory.join(MOUNT_POINT));
         let options = self.recipe.options;
         let device = || LoopDevice::attach(&image).map_err(failed_to("attach a loop device"));
         let mount = |source: &Path, filesystem: &str| {
@@ -95,14 +93,12 @@ impl LinuxImage {
         match self.recipe.driver {
             Driver::Kernel(filesystem) if self.in_memory() => mount("none".as_ref(), filesystem),
             Driver::Kernel(filesystem) => mount(&device()?.path, filesystem),
-            Driver::Zfs(_) => mount(pool_name(&self.slot).as_ref(), "zfs"),
+            Driver::Zfs(_) => mount(pool_name(&self.directory).as_ref(), "zfs"),
             Driver::Fuse { program, needs_device } => {
                 let device = needs_device.then(device).transpose()?;
                 let source = device.as_ref().map_or(&image, |device| &device.path);
-                // The driver goes into the background, out of the reach of the terminal's Ctrl-C.
-                Tool::find(program)?
-                    .run(|command| command.args(["-o", options]).arg(source).arg(&point).process_group(0))?;
-                Ok(())
+                let sh = Shell::new()?;
+                Ok(run_detached(cmd!(sh, "{program} -o {options} {source} {point}")).map(drop)?)
             }
         }
     }
@@ -117,8 +113,8 @@ impl Image for LinuxImage {
         if self.in_memory() {
             return Ok(false);
         }
-        release::unmount_fully(&self.slot).map_err(failed_to("unmount the volume"))?;
-        fs::create_dir(self.slot.join(MOUNT_POINT)).map_err(failed_to("make a mount point"))?;
+        unmount_fully(&self.directory).map_err(failed_to("unmount the volume"))?;
+        fs::create_dir(self.directory.join(MOUNT_POINT)).map_err(failed_to("make a mount point"))?;
         self.attach().map(|()| true)
     }
 }
@@ -151,7 +147,7 @@ fn forbid_linear_search(image: &Path) -> io::Result<()> {
 
 fn driver_version(recipe: &Recipe) -> Result<String, MountError> {
     if let Driver::Fuse { program, .. } = recipe.driver {
-        let printed = Tool::find(program)?.run(|command| command.arg("-V"))?;
+        let printed = run_detached(Shell::new()?.cmd(program).arg("-V"))?;
         return Ok(printed.lines().next().unwrap_or(program).into());
     }
     // Only a module from outside the kernel's tree has a version of its own, and not each declares it.

@@ -6,21 +6,9 @@ use std::io;
 use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 
+use linux_raw_sys::loop_device::{LO_FLAGS_AUTOCLEAR, LOOP_CONFIGURE, LOOP_CTL_GET_FREE, loop_config};
+
 pub const CONTROL: &str = "/dev/loop-control";
-
-const LOOP_CONFIGURE: libc::Ioctl = 0x4c0a;
-const LOOP_CTL_GET_FREE: libc::Ioctl = 0x4c82;
-const LO_FLAGS_AUTOCLEAR: u32 = 4;
-
-/// `struct loop_config` of `linux/loop.h`; the fields that stay zero are not named.
-#[repr(C, align(8))]
-struct Config {
-    fd: i32,
-    before_flags: [u32; 14],
-    flags: u32,
-    after_flags: [u32; 60],
-}
-const _: () = assert!(size_of::<Config>() == 304);
 
 /// A block device over a file. It lasts while this value, or a mount of it, does.
 pub struct LoopDevice {
@@ -34,20 +22,18 @@ impl LoopDevice {
         let open = |path: &Path| File::options().read(true).write(true).open(path);
         let (control, image) = (open(CONTROL.as_ref())?, open(image)?);
         image.try_lock()?;
-        let config = Config {
-            fd: image.as_raw_fd(),
-            before_flags: [0; _],
-            flags: LO_FLAGS_AUTOCLEAR,
-            after_flags: [0; _],
-        };
+        // SAFETY: it holds only integers.
+        let mut config: loop_config = unsafe { std::mem::zeroed() };
+        (config.fd, config.info.lo_flags) = (image.as_raw_fd().cast_unsigned(), LO_FLAGS_AUTOCLEAR as u32);
         // Another process may take the free device first.
         for _ in 0..100 {
             // SAFETY: this request takes no argument.
-            let number = checked(unsafe { libc::ioctl(control.as_raw_fd(), LOOP_CTL_GET_FREE) })?;
+            let number = checked(unsafe { libc::ioctl(control.as_raw_fd(), LOOP_CTL_GET_FREE as _) })?;
             let path = PathBuf::from(format!("/dev/loop{number}"));
             let device = open(&path)?;
-            // SAFETY: the kernel reads one `loop_config`, whose layout `Config` has.
-            match checked(unsafe { libc::ioctl(device.as_raw_fd(), LOOP_CONFIGURE, &raw const config) }) {
+            // SAFETY: the kernel reads one `loop_config`.
+            match checked(unsafe { libc::ioctl(device.as_raw_fd(), LOOP_CONFIGURE as _, &raw const config) })
+            {
                 Err(error) if error.kind() == io::ErrorKind::ResourceBusy => {}
                 result => return result.map(|_| Self { path, _open: device }),
             }

@@ -3,27 +3,19 @@
 mod image;
 mod loop_device;
 mod mountable;
-mod mounts;
-mod release;
 
 use std::io;
 use std::path::Path;
 
 use respell_corpus::Provenance;
 
+use crate::mount_table;
 pub use image::mount;
 pub use mountable::mountable;
-pub use release::release_below;
-
-/// The files of a volume's slot.
-const MOUNT_POINT: &str = "m";
-const IMAGE: &str = "image";
-/// Says that the slot has a ZFS pool, from before the pool exists.
-const POOL: &str = "zpool";
 
 /// The volume that a directory is on.
 pub fn describe(directory: &Path) -> io::Result<Provenance> {
-    let mount = mounts::all()?
+    let mount = mount_table::all()?
         .into_iter()
         .filter(|mount| directory.starts_with(&mount.point))
         .max_by_key(|mount| mount.point.as_os_str().len())
@@ -36,12 +28,6 @@ pub fn describe(directory: &Path) -> io::Result<Provenance> {
         made_with: String::new(),
         options: options.join(","),
     })
-}
-
-/// Pools are named machine-wide, so the name is that of the run's directory and the slot's.
-fn pool_name(slot: &Path) -> String {
-    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    format!("{}-{}", slot.parent().map(name).unwrap_or_default(), name(slot))
 }
 
 fn kernel() -> String {

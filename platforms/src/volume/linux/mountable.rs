@@ -12,7 +12,7 @@ use crate::volume::Capacity;
 use crate::{Scratch, guest};
 
 /// Says what stands in the way of mounting the volume in this process.
-pub fn mountable(recipe: &Recipe) -> Result<(), String> {
+pub fn mountable(recipe: &'static Recipe) -> Result<(), String> {
     let filesystem = recipe.filesystem();
     let devices: &[_] = match recipe.driver {
         Driver::Kernel("apfs") if !guest::inside() => return Err("its driver can hang a kernel".into()),

@@ -3,20 +3,19 @@
 mod describe;
 
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::{fs, io};
 
 use respell_corpus::Provenance;
 use respell_corpus::volume::Ntfs;
+use xshell::{Shell, cmd};
 
 pub use describe::{describe, wine_version};
 
-use super::mounted::{Image, Slot};
+use super::mounted::{Image, VolumeDirectory};
 use super::{Capacity, MountError, Mounted, failed_to};
-use crate::tool::{Tool, ToolError};
+use crate::tool;
+use crate::unmount::powershell;
 use crate::{Scratch, Skip};
-
-const IMAGE: &str = "image.vhdx";
 
 /// Only the partition of the disk that the pipeline has just made is formatted. It gets its letter
 /// last, or Explorer would offer to format it too. A folder would not do, as the gate takes a mount
@@ -30,10 +29,6 @@ const CREATE: &str = "\
     Format-Volume -Partition $made -FileSystem NTFS -ShortFileNameSupport $short -Confirm:$false | Out-Null; \
     $made | Add-PartitionAccessPath -AssignDriveLetter; \
     'drive=' + (Get-Partition -DiskNumber $made.DiskNumber -PartitionNumber $made.PartitionNumber).DriveLetter";
-
-/// <https://learn.microsoft.com/powershell/module/hyper-v/dismount-vhd>
-const DETACH: &str =
-    "if ((Get-VHD -Path $env:RESPELL_IMAGE).Attached) { Dismount-VHD -Path $env:RESPELL_IMAGE }";
 
 #[derive(Debug)]
 struct VirtualDisk {
@@ -56,9 +51,9 @@ pub fn check(ntfs: Ntfs) -> Result<(), Skip> {
 
 /// The disk grows as it fills, so one size serves every capacity.
 pub fn mount(ntfs: Ntfs, scratch: &Scratch, _: Capacity) -> Result<Mounted, MountError> {
-    let slot = Slot::new(scratch).map_err(failed_to("make a directory"))?;
+    let directory = VolumeDirectory::new(scratch).map_err(failed_to("make a directory"))?;
     let short_names = ntfs == Ntfs::ShortNames;
-    let said = powershell(&format!("$short = ${short_names}; {CREATE}"), &slot.path)?;
+    let said = powershell(&format!("$short = ${short_names}; {CREATE}"), &directory.path)?;
     let letter = said.split_once("drive=").and_then(|(_, rest)| rest.chars().next());
     let letter = letter.filter(char::is_ascii_alphabetic);
     let drive = letter.map(|letter| format!("{letter}:"));
@@ -69,13 +64,13 @@ pub fn mount(ntfs: Ntfs, scratch: &Scratch, _: Capacity) -> Result<Mounted, Moun
     let mut made_with = format!("Format-Volume -FileSystem NTFS -ShortFileNameSupport ${short_names}");
     if ntfs == Ntfs::CaseSensitive {
         // New directories inherit it. https://learn.microsoft.com/windows/wsl/case-sensitivity
-        let fsutil = Tool::installed("fsutil")?;
-        fsutil.run(|command| command.args(["file", "setCaseSensitiveInfo"]).arg(&root).arg("enable"))?;
+        let sh = Shell::new()?;
+        tool::run(cmd!(sh, "fsutil file setCaseSensitiveInfo {root} enable"))?;
         made_with += "; fsutil file setCaseSensitiveInfo enable";
     }
     confirm(ntfs, &root)?;
     let provenance = Provenance { made_with, ..describe(&root).map_err(failed_to("describe the volume"))? };
-    Ok(Mounted { root, provenance, image: Some(Box::new(VirtualDisk { drive })), slot })
+    Ok(Mounted { root, provenance, image: Some(Box::new(VirtualDisk { drive })), directory })
 }
 
 /// Asks by behaviour, in a subdirectory: `fsutil` answers in the user's language, and a setting
@@ -105,33 +100,8 @@ impl Image for VirtualDisk {
     /// The next use mounts it again.
     /// <https://learn.microsoft.com/windows-server/administration/windows-commands/fsutil-volume>
     fn remount(&self) -> Result<bool, MountError> {
-        Tool::installed("fsutil")?.run(|command| command.args(["volume", "dismount", &self.drive]))?;
+        let (sh, drive) = (Shell::new()?, &self.drive);
+        tool::run(cmd!(sh, "fsutil volume dismount {drive}"))?;
         Ok(true)
     }
-}
-
-/// Detaches the virtual disks of a run's directory, or of one of its slots.
-pub fn release_below(directory: &Path) -> io::Result<()> {
-    let children = fs::read_dir(directory)?.flatten().map(|entry| entry.path());
-    let mut slots = children.chain([directory.into()]).filter(|slot| slot.join(IMAGE).is_file());
-    slots.try_for_each(|slot| powershell(DETACH, &slot).map(drop).map_err(io::Error::other))
-}
-
-/// The image's path goes through the environment, so that it is never read as code.
-/// <https://learn.microsoft.com/powershell/module/microsoft.powershell.core/about/about_powershell_exe>
-fn powershell(script: &str, slot: &Path) -> Result<String, ToolError> {
-    // Two scripts at once could choose one drive letter.
-    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
-    let _turn = ONE_AT_A_TIME.lock();
-    Tool::installed("powershell")?.run(|command| {
-        // PowerShell 7 leaves its own modules in this variable, which Windows PowerShell cannot load.
-        command.env_remove("PSModulePath").env("RESPELL_IMAGE", slot.join(IMAGE));
-        command.args([
-            "-NoProfile",
-            "-NonInteractive",
-            "-Command",
-            "$ErrorActionPreference = 'Stop';",
-            script,
-        ])
-    })
 }

@@ -9,22 +9,22 @@ use crate::Name;
 
 /// One name created in a fresh directory, and another tried against it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Trial {
+pub struct PairResult {
     /// The name that was created.
     pub first: Name,
     /// The name that was tried.
     pub second: Name,
     /// What came of it.
     #[serde(flatten)]
-    pub outcome: TrialOutcome,
+    pub outcome: PairOutcome,
 }
 
-/// What came of a [`Trial`].
+/// What came of a [`PairResult`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(untagged)]
-pub enum TrialOutcome {
+pub enum PairOutcome {
     /// The first name was created.
-    Seen(Seen),
+    Created(Replies),
     /// It was not.
     Refused {
         /// The error.
@@ -37,9 +37,9 @@ pub enum TrialOutcome {
     },
 }
 
-/// What the second name of a [`Trial`] did.
+/// What the second name of a [`PairResult`] did.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Seen {
+pub struct Replies {
     /// A lookup just after the first name was created.
     pub warm: Reply,
     /// The same, where the second name had been looked up while the directory was empty.
@@ -59,7 +59,7 @@ pub struct Seen {
     pub system: Box<SystemAnswers>,
 }
 
-/// The part of a [`Trial`] that only one system can be asked.
+/// The part of a [`PairResult`] that only one system can be asked.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SystemAnswers {
@@ -90,21 +90,21 @@ pub enum Reply {
     Error(String),
 }
 
-impl Seen {
+impl Replies {
     /// Every reply.
     pub fn replies(&self) -> impl Iterator<Item = &Reply> {
         [&self.warm, &self.primed, &self.create].into_iter().chain(&self.cold)
     }
 }
 
-impl Trial {
+impl PairResult {
     /// What this order of the two names says of them.
     pub fn answer(&self) -> Answer {
         match &self.outcome {
-            TrialOutcome::Seen(seen) if seen.replies().any(|reply| *reply == Reply::Same) => Answer::Merged,
-            TrialOutcome::Seen(seen) if seen.create == Reply::Distinct => Answer::Distinct,
-            TrialOutcome::Seen(_) | TrialOutcome::Refused { .. } => Answer::Refused,
-            TrialOutcome::Hung { .. } => Answer::NotMeasured,
+            PairOutcome::Created(seen) if seen.replies().any(|reply| *reply == Reply::Same) => Answer::Merged,
+            PairOutcome::Created(seen) if seen.create == Reply::Distinct => Answer::Distinct,
+            PairOutcome::Created(_) | PairOutcome::Refused { .. } => Answer::Refused,
+            PairOutcome::Hung { .. } => Answer::NotMeasured,
         }
     }
 }

@@ -5,9 +5,9 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use respell_corpus::Name;
-use respell_corpus::sweep::{Reply, Seen, Trial, TrialOutcome};
+use respell_corpus::sweep::{PairOutcome, PairResult, Replies, Reply};
 
-use super::Witness;
+use super::Monitor;
 use super::directory::Directory;
 use super::refusal::refusal;
 
@@ -16,45 +16,45 @@ pub(super) const TAG: usize = 1;
 /// Makes the directory `path`, and tries each pair in both orders below it.
 ///
 /// `go_cold` is called once, with nothing open. It empties the caches, or says that it cannot.
-pub fn trials(
+pub fn probe_pairs(
     path: &Path,
     pairs: &[(Name, Name)],
     go_cold: impl FnOnce() -> io::Result<bool>,
-    witness: &mut dyn Witness,
-) -> io::Result<Vec<Trial>> {
+    monitor: &mut dyn Monitor,
+) -> io::Result<Vec<PairResult>> {
     fs::create_dir(path)?;
-    let mut trials: Vec<(Trial, PathBuf)> = Vec::new();
+    let mut results: Vec<(PairResult, PathBuf)> = Vec::new();
     for (first, second) in pairs.iter().flat_map(|(a, b)| [(a, b), (b, a)]) {
-        let stem = path.join(trials.len().to_string());
-        let outcome = warm(&stem, first, second, witness)?;
-        trials.push((Trial { first: first.clone(), second: second.clone(), outcome }, stem));
+        let stem = path.join(results.len().to_string());
+        let outcome = warm(&stem, first, second, monitor)?;
+        results.push((PairResult { first: first.clone(), second: second.clone(), outcome }, stem));
     }
     if go_cold()? {
-        for (trial, stem) in &mut trials {
-            if let TrialOutcome::Seen(seen) = &mut trial.outcome
-                && witness.about_to_ask(&trial.second)?
+        for (result, stem) in &mut results {
+            if let PairOutcome::Created(seen) = &mut result.outcome
+                && monitor.about_to_ask(&result.second)?
             {
-                seen.cold = Some(look_up(&Directory::open(&stem.with_extension("c"))?, &trial.second)?);
+                seen.cold = Some(look_up(&Directory::open(&stem.with_extension("c"))?, &result.second)?);
             }
         }
     }
-    Ok(trials.into_iter().map(|(trial, _)| trial).collect())
+    Ok(results.into_iter().map(|(result, _)| result).collect())
 }
 
 /// Each question gets a fresh directory, since asking one changes the cache. One is left for the cold lookup.
-fn warm(stem: &Path, first: &Name, second: &Name, witness: &mut dyn Witness) -> io::Result<TrialOutcome> {
+fn warm(stem: &Path, first: &Name, second: &Name, monitor: &mut dyn Monitor) -> io::Result<PairOutcome> {
     let fresh = |purpose| Directory::make(&stem.with_extension(purpose));
     let (warm, primed, cold, exclusive) = (fresh("w")?, fresh("p")?, fresh("c")?, fresh("x")?);
-    if !witness.about_to_ask(second)? {
-        return Ok(TrialOutcome::Hung { hung: second.clone() });
+    if !monitor.about_to_ask(second)? {
+        return Ok(PairOutcome::Hung { hung: second.clone() });
     }
     look_up(&primed, second)?;
-    if !witness.about_to_ask(first)? {
-        return Ok(TrialOutcome::Hung { hung: first.clone() });
+    if !monitor.about_to_ask(first)? {
+        return Ok(PairOutcome::Hung { hung: first.clone() });
     }
     for directory in [&warm, &primed, &cold, &exclusive] {
         if let Err(error) = directory.create_tagged(first, TAG) {
-            return Ok(TrialOutcome::Refused { refused: refusal(error, first)? });
+            return Ok(PairOutcome::Refused { refused: refusal(error, first)? });
         }
     }
     if exclusive.tag(first)? != Some(TAG) {
@@ -63,8 +63,8 @@ fn warm(stem: &Path, first: &Name, second: &Name, witness: &mut dyn Witness) -> 
         ));
     }
     let stored = warm.only_entry()?;
-    witness.about_to_ask(second)?;
-    Ok(TrialOutcome::Seen(Seen {
+    monitor.about_to_ask(second)?;
+    Ok(PairOutcome::Created(Replies {
         warm: look_up(&warm, second)?,
         primed: look_up(&primed, second)?,
         cold: None,

@@ -2,12 +2,12 @@
 
 use std::io;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use respell_corpus::Name;
 use respell_platforms::interrupt;
-use respell_probes::sweep::Witness;
+use respell_probes::sweep::Monitor;
 
 use super::journal::{Event, Journal, Position, Progress};
 
@@ -19,23 +19,19 @@ pub const SECONDS_TO_A_HANG: u64 = 120;
 
 /// The name in hand, and a count that tells it from the same name asked again.
 #[derive(Default)]
-pub struct Pulse(Mutex<(u64, Option<Name>)>);
+pub struct Watchdog(Mutex<(u64, Option<Name>)>);
 
-impl Pulse {
-    fn lock(&self) -> MutexGuard<'_, (u64, Option<Name>)> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
+impl Watchdog {
     pub fn set(&self, name: Option<&Name>) {
-        let mut pulse = self.lock();
-        *pulse = (pulse.0 + 1, name.cloned());
+        let mut current = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        *current = (current.0 + 1, name.cloned());
     }
 
     /// Waits for a name that stays in hand too long, or for the sender of `done` to be dropped.
     pub fn stuck_name(&self, done: &Receiver<()>) -> Option<Name> {
         let (mut last, mut seconds) = (0, 0);
         while done.recv_timeout(Duration::from_secs(1)) == Err(RecvTimeoutError::Timeout) {
-            let (count, name) = self.lock().clone();
+            let (count, name) = self.0.lock().ok()?.clone();
             seconds = if count == last { seconds + 1 } else { 0 };
             last = count;
             if seconds >= SECONDS_TO_A_HANG && name.is_some() {
@@ -46,16 +42,16 @@ impl Pulse {
     }
 }
 
-/// The witness of one batch, or of the pairs.
-pub struct Journaling<'a> {
+/// The monitor of one batch, or of the pairs.
+pub struct JournalMonitor<'a> {
     pub journal: &'a Journal,
     pub progress: &'a Progress,
-    pub pulse: &'a Pulse,
+    pub watchdog: &'a Watchdog,
     pub notify: &'a dyn Fn(&str),
     pub position: Position,
 }
 
-impl Witness for Journaling<'_> {
+impl Monitor for JournalMonitor<'_> {
     fn about_to_ask(&mut self, name: &Name) -> io::Result<bool> {
         let Position { batch, asked } = self.position;
         self.position.asked += 1;
@@ -75,7 +71,7 @@ impl Witness for Journaling<'_> {
         if self.progress.suspect == Some(stretch) {
             self.journal.write(&Event::Asking(name.clone()))?;
         }
-        self.pulse.set(Some(name));
+        self.watchdog.set(Some(name));
         Ok(true)
     }
 }

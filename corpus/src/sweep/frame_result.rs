@@ -46,7 +46,7 @@ pub struct Partition {
 
 /// All that was asked and found in one frame.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Table {
+pub struct FrameResult {
     /// What made the members names.
     pub frame: Frame,
     /// The members of each directory.
@@ -105,7 +105,7 @@ impl Partition {
     }
 }
 
-impl Table {
+impl FrameResult {
     /// One table for each frame that the batches have.
     pub fn gather(results: &[(&Batch, &Partition)]) -> Vec<Self> {
         let table = |frame| {
