@@ -11,6 +11,9 @@ use respell_probes::sweep::{Filler, partition};
 use respell_reports::recording::{self, Recording};
 use serde_json::Value;
 
+#[cfg(unix)]
+const JOURNAL: &str = "respell-out/dir.partial/journal";
+
 /// The exit code, stdout and stderr.
 fn respell(directory: &Path, args: &[&str]) -> (i32, String, String) {
     let output =
@@ -69,32 +72,103 @@ fn a_collision_that_nothing_foretold_is_traced_to_its_partner() {
 }
 
 #[cfg(unix)]
+fn signal(child: &std::process::Child, name: &str) {
+    let kill = format!("kill -{name} {}", child.id());
+    assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+}
+
+/// A sweep of `--dir` that has filled some directories, and is stopped.
+#[cfg(unix)]
+fn stopped_sweep(work: &Path, args: &[&str]) -> std::process::Child {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_respell"));
+    let child = command.args(args).current_dir(work).stderr(std::process::Stdio::null()).spawn().unwrap();
+    let waiting = std::time::Instant::now();
+    while !fs::read_to_string(work.join(JOURNAL)).is_ok_and(|events| events.contains("filled")) {
+        assert!(waiting.elapsed().as_secs() < 300, "the sweep never began");
+        std::thread::sleep(std::time::Duration::from_millis(2));
+    }
+    signal(&child, "STOP");
+    child
+}
+
+#[cfg(unix)]
+#[test]
+fn the_journal_of_another_directory_or_mount_is_not_resumed() {
+    let work = tempfile::tempdir().unwrap();
+    let [a, b] = ["a", "b"].map(|name| ["sweep", "--dir", name, "--quick", "--small-directories"]);
+    for name in ["a", "b"] {
+        fs::create_dir(work.path().join(name)).unwrap();
+    }
+    let mut first = stopped_sweep(work.path(), &a);
+    first.kill().and_then(|()| first.wait()).unwrap();
+    let events = fs::read_to_string(work.path().join(JOURNAL)).unwrap();
+    let events = events[..=events.rfind('\n').unwrap()].to_owned() + "{\"hung\":\"xA\"}\n";
+    let task = fs::read(work.path().join("respell-out/dir.partial/plan.json")).unwrap();
+    // As if `a` had answered otherwise then.
+    let other_mount = events.replacen(r#""primed":"distinct""#, r#""primed":"same""#, 1);
+    for (args, events) in [(b, &events), (a, &other_mount)] {
+        fs::create_dir_all(work.path().join("respell-out/dir.partial")).unwrap();
+        fs::write(work.path().join("respell-out/dir.partial/plan.json"), &task).unwrap();
+        fs::write(work.path().join(JOURNAL), events).unwrap();
+        let (code, stdout, stderr) = respell(work.path(), &args);
+        assert!(code == 0 && stdout.contains(" 0 hung"), "{stdout}{stderr}");
+    }
+}
+
+#[test]
+fn a_sweep_replaces_and_deletes_only_its_own_files() {
+    let work = tempfile::tempdir().unwrap();
+    let (out, args) = (work.path().join("out"), ["sweep", "--dir", ".", "--quick", "--out", "out"]);
+    fs::create_dir_all(out.join("dir.partial")).unwrap();
+    for file in ["dir.sweep", "dir.partial/plan.json", "dir.partial/journal", "dir.partial/lock"] {
+        fs::write(out.join(file), "{\"mine\":1}").unwrap();
+        let (code, _, stderr) = respell(work.path(), &args);
+        assert!(code == 2 && stderr.contains("is in the way") && stderr.lines().count() == 1, "{stderr}");
+        assert_eq!(fs::read_to_string(out.join(file)).unwrap(), "{\"mine\":1}");
+        fs::remove_file(out.join(file)).unwrap();
+    }
+    fs::write(out.join("dir.partial/notes"), "mine").unwrap();
+    fs::write(out.join("dir.sweep"), recording::all()[0].text()).unwrap();
+    assert_eq!(respell(work.path(), &args).0, 0);
+    assert_eq!(entries(&out.join("dir.partial")), ["notes"]);
+    assert_eq!(Recording::load(&out.join("dir.sweep")).unwrap().id(), "dir");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_out_that_cannot_be_written_is_bad_usage() {
+    let work = tempfile::tempdir().unwrap();
+    let (code, _, stderr) = respell(work.path(), &["sweep", "--dir", ".", "--quick", "--out", "/proc"]);
+    assert!(code == 2 && stderr.contains("cannot write to /proc") && stderr.lines().count() == 1, "{stderr}");
+}
+
+#[test]
+fn key_reads_utf_16_as_it_reads_utf_8() {
+    let key = |input: Vec<u8>| {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, input).unwrap();
+        let mut key = Command::new(env!("CARGO_BIN_EXE_respell"));
+        let output = key.arg("key").stdin(file.reopen().unwrap()).output().unwrap();
+        (output.status.code().unwrap(), output.stdout)
+    };
+    let text = "\u{feff}.ENV\r\nStra\u{df}e\u{1f600}\r\n";
+    for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+        let bytes: Vec<_> = text.encode_utf16().flat_map(unit).collect();
+        assert_eq!(key(bytes.clone()), key(text.into()));
+        assert_eq!(key(bytes[2..].into()), key(text.into()));
+        assert_eq!(key(bytes[..bytes.len() - 1].into()), (2, vec![]));
+    }
+}
+
+#[cfg(unix)]
 #[test]
 fn an_interrupted_sweep_resumes_and_keeps_others_out_meanwhile() {
     let work = tempfile::tempdir().unwrap();
     let args = ["sweep", "--dir", ".", "--quick", "--small-directories"];
-    let mut command = Command::new(env!("CARGO_BIN_EXE_respell"));
-    let mut first =
-        command.args(args).current_dir(&work).stderr(std::process::Stdio::null()).spawn().unwrap();
-    let signal = |name: &str| {
-        assert!(
-            Command::new("sh")
-                .args(["-c", &format!("kill -{name} {}", first.id())])
-                .status()
-                .unwrap()
-                .success()
-        )
-    };
-    let journal = work.path().join("respell-out/dir.partial/journal");
-    let waiting = std::time::Instant::now();
-    while !fs::read_to_string(&journal).is_ok_and(|events| events.contains("filled")) {
-        assert!(waiting.elapsed().as_secs() < 300, "the sweep never began");
-        std::thread::sleep(std::time::Duration::from_millis(2));
-    }
-    signal("STOP");
+    let (mut first, journal) = (stopped_sweep(work.path(), &args), work.path().join(JOURNAL));
     let (code, _, stderr) = respell(work.path(), &args);
-    signal("TERM");
-    signal("CONT");
+    signal(&first, "TERM");
+    signal(&first, "CONT");
     assert!(code == 3 && stderr.contains("another sweep"), "{stderr}");
     assert_eq!(first.wait().unwrap().code(), Some(3));
     assert_eq!(entries(work.path()), ["respell-out"]);

@@ -79,12 +79,17 @@ fn clear_dead_runs(parent: &Path) {
     for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
         if entry.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes())
             && entry.metadata().is_ok_and(|metadata| metadata.is_dir() && is_ours(&metadata))
-            && let Ok(marker) = File::open(entry.path().join(MARKER))
+            && let Ok(marker) = open_marker(&entry.path())
             && marker.try_lock().is_ok()
         {
             let _ = clear(&entry.path(), marker);
         }
     }
+}
+
+/// NFS gives an exclusive lock only on a file that is open for writing.
+fn open_marker(directory: &Path) -> io::Result<File> {
+    File::options().read(true).write(true).open(directory.join(MARKER))
 }
 
 #[cfg(unix)]
@@ -123,6 +128,16 @@ pub(crate) fn remove(directory: &Path) -> io::Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// Linux's NFS client makes each `flock` such a lock.
+    #[cfg(unix)]
+    #[test]
+    fn a_dead_runs_marker_takes_a_lock_on_its_bytes() -> io::Result<()> {
+        let dead = tempfile::tempdir()?;
+        fs::write(dead.path().join(MARKER), "")?;
+        let exclusive = rustix::fs::FlockOperation::NonBlockingLockExclusive;
+        Ok(rustix::fs::fcntl_lock(open_marker(dead.path())?, exclusive)?)
+    }
 
     #[test]
     fn a_new_run_clears_dead_runs_and_nothing_else() -> io::Result<()> {

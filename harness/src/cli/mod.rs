@@ -6,6 +6,7 @@ mod machine;
 mod measure;
 mod publish;
 mod test;
+mod utf16;
 
 use std::process::ExitCode;
 

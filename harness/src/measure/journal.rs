@@ -9,9 +9,7 @@ use respell_corpus::sweep::{PairResult, Partition};
 use respell_corpus::{Name, Provenance};
 use serde::{Deserialize, Serialize};
 
-/// The files of a workspace.
-pub const PLAN: &str = "plan.json";
-pub const JOURNAL: &str = "journal";
+use super::workspace::JOURNAL;
 
 /// A stretch of a plan: so many names into a batch, or into the pairs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -10,7 +10,9 @@ mod supervise;
 mod sweep;
 pub mod vectors;
 mod worker;
+mod workspace;
 
-pub use supervise::{Notify, Target, WORKER_COMMAND, Workspace};
+pub use supervise::{Notify, Target, WORKER_COMMAND};
 pub use sweep::{Options, sweep, update_pairs};
 pub use worker::work_in_guest;
+pub use workspace::{Workspace, WorkspaceError};

@@ -8,7 +8,8 @@ use respell_reports::recording;
 use serde::Serialize;
 
 use super::agreement::{Miss, misses};
-use super::supervise::{Notify, Target, Workspace};
+use super::supervise::{Notify, Target};
+use super::workspace::Workspace;
 
 const PAIRS_A_DIRECTORY: usize = 1000;
 const FRAMES: [Frame; 3] = [Frame::Middle, Frame::Leading, Frame::Trailing];

@@ -1,17 +1,16 @@
 //! Sees a plan through to its end, natively or in as many guests as it takes.
 
-use std::fs::{self, File};
-use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use respell_corpus::sweep::{PairResult, Partition, Plan};
-use respell_corpus::{Name, Provenance, VolumeId};
+use respell_corpus::{Provenance, VolumeId};
 use respell_platforms::Scratch;
 use respell_platforms::guest::{self, GuestError, Job};
 use respell_platforms::volume::{Availability, Capacity, Mounted, Volume};
 
-use super::journal::{Event, JOURNAL, Journal, PLAN, Progress};
+use super::journal::{Event, Journal, Progress};
+use super::workspace::{Task, Workspace};
 use super::{monitor, worker};
 
 /// The hidden command that a guest runs, with a volume's id and a workspace.
@@ -64,12 +63,6 @@ impl Target {
     }
 }
 
-/// The directory that holds a plan and its journal until the work is done. One run has it at a time.
-pub struct Workspace {
-    path: PathBuf,
-    lock: File,
-}
-
 /// All the answers to a plan.
 pub(super) struct Answers {
     pub provenance: Provenance,
@@ -79,42 +72,23 @@ pub(super) struct Answers {
 }
 
 impl Workspace {
-    /// Makes or reopens the workspace for a volume in the directory `out`.
-    pub fn open(out: &Path, id: VolumeId) -> Result<Self> {
-        let path = std::path::absolute(out.join(format!("{id}.partial")))?;
-        let shown = Name::from(&path);
-        let lock = fs::create_dir_all(&path).and_then(|()| File::create(path.join("lock")));
-        let lock = lock.with_context(|| format!("cannot write to {shown}"))?;
-        lock.try_lock().with_context(|| format!("another sweep is at work in {shown}"))?;
-        Ok(Self { path, lock })
-    }
-
-    /// Deletes it, so that the next sweep starts afresh.
-    pub fn discard(self) -> Result<()> {
-        for file in [PLAN, JOURNAL, "lock"] {
-            let _ = fs::remove_file(self.path.join(file));
-        }
-        drop(self.lock);
-        Ok(fs::remove_dir(&self.path)?)
-    }
-
     /// Carries out a plan, going on from where an earlier run of the same plan stopped.
     pub(super) fn carry_out(&self, plan: &Plan, target: &Target, notify: Notify) -> Result<Answers> {
-        let written = serde_json::to_vec(plan)?;
-        if fs::read(self.path.join(PLAN)).is_ok_and(|earlier| earlier == written) {
+        let directory = match target {
+            Target::Mounted(_, mounted) => mounted.identity()?,
+            Target::Guest(_) => None,
+        };
+        if self.begin(&Task { volume: target.id().into(), directory, plan })? {
             notify("resuming");
-        } else {
-            Journal::clear(&self.path)?;
-            fs::write(self.path.join(PLAN), written)?;
         }
         match target {
             Target::Mounted(_, mounted) => {
-                let (journal, progress) = worker::resume(mounted, &self.path)?;
+                let (journal, progress) = worker::resume(plan, mounted, self.path(), notify)?;
                 worker::work(plan, mounted, &journal, &progress, notify)?;
             }
             Target::Guest(volume) => self.run_guests(volume, notify)?,
         }
-        match Journal::open(&self.path)?.1 {
+        match Journal::open(self.path())?.1 {
             Progress {
                 provenance: Some(provenance), pair_results: Some(pair_results), partitions, ..
             } if partitions.len() == plan.batches.len() => {
@@ -128,22 +102,22 @@ impl Workspace {
         let (mut learnt, mut fruitless) = ((0, 0), 0);
         loop {
             let job = Job {
-                args: vec![WORKER_COMMAND.into(), volume.id().as_str().into(), self.path.clone().into()],
-                exchange_dir: &self.path,
+                args: vec![WORKER_COMMAND.into(), volume.id().as_str().into(), self.path().into()],
+                exchange_dir: self.path(),
                 capacity: Capacity::Sweep,
                 stall: STALL,
                 on_stderr_line: &mut |line| notify(line),
             };
-            let hung_before = Journal::open(&self.path)?.1.hung.len();
+            let hung_before = Journal::open(self.path())?.1.hung.len();
             let loss = match guest::run(volume.id(), job) {
                 Ok(exit) if exit.code == 0 => return Ok(()),
-                Ok(_) if Journal::open(&self.path)?.1.hung.len() > hung_before => None,
+                Ok(_) if Journal::open(self.path())?.1.hung.len() > hung_before => None,
                 Ok(exit) => bail!("the sweep failed in the guest, with exit code {}", exit.code),
                 Err(loss @ (GuestError::Hung { .. } | GuestError::Crashed { .. })) => Some(loss),
                 Err(error) => return Err(error.into()),
             };
-            Journal::open(&self.path)?.0.write(&Event::Died)?;
-            let progress = Journal::open(&self.path)?.1;
+            Journal::open(self.path())?.0.write(&Event::Died)?;
+            let progress = Journal::open(self.path())?.1;
             let known = (progress.hung.len(), progress.partitions.len());
             fruitless = if known == learnt { fruitless + 1 } else { 0 };
             learnt = known;

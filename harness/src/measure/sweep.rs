@@ -5,7 +5,8 @@ use respell_corpus::sweep::{Depth, FrameResult, Layout, Plan};
 use respell_model::keys;
 use respell_reports::recording::Recording;
 
-use super::supervise::{Notify, Target, Workspace};
+use super::supervise::{Notify, Target};
+use super::workspace::Workspace;
 
 /// How to sweep.
 #[derive(Clone, Copy, Debug)]

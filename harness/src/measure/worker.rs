@@ -12,8 +12,9 @@ use respell_platforms::volume::{Capacity, Mounted, Volume};
 use respell_platforms::{Scratch, guest};
 use respell_probes::sweep::{Filler, partition, probe_pairs, spinning_names};
 
-use super::journal::{Event, Journal, PLAN, Position, Progress};
+use super::journal::{Event, Journal, Position, Progress};
 use super::monitor::{JournalMonitor, Watchdog};
+use super::workspace::Task;
 
 /// Where a link is cheaper than an inode, and a file may have tens of thousands.
 const LINKS_ARE_CHEAP: [&str; 5] = ["ext4", "f2fs", "tmpfs", "xfs", "zfs"];
@@ -26,25 +27,46 @@ const BATCHES_A_NOTICE: usize = 2000;
 /// The guest's half of a sweep: mounts the volume and works on the plan in `workspace`.
 pub fn work_in_guest(volume: &Volume, workspace: &Path) -> Result<()> {
     anyhow::ensure!(guest::inside(), "this command runs only in respell's guest");
-    let plan: Plan = serde_json::from_slice(&fs::read(workspace.join(PLAN))?)?;
+    let plan = Task::read(workspace)?.plan;
+    let notify = |notice: &str| drop(writeln!(io::stderr(), "{notice}"));
     // Nothing is unmounted or deleted: the guest is about to vanish.
     let mounted = Box::leak(Box::new(volume.mount(&Scratch::new()?, Capacity::Sweep)?));
-    let (journal, progress) = resume(mounted, workspace)?;
+    let (journal, progress) = resume(&plan, mounted, workspace, &notify)?;
     if !progress.screened {
         screen(&plan, mounted, &journal)?;
     }
-    work(&plan, mounted, &journal, &progress, &|notice| drop(writeln!(io::stderr(), "{notice}")))
+    work(&plan, mounted, &journal, &progress, &notify)
 }
 
-/// Opens the journal, and empties it if another kernel or driver wrote it.
-pub fn resume(mounted: &Mounted, workspace: &Path) -> io::Result<(Journal, Progress)> {
+/// Opens the journal, and empties it if another kernel, driver or mount wrote it.
+pub fn resume(
+    plan: &Plan,
+    mounted: &Mounted,
+    workspace: &Path,
+    notify: &dyn Fn(&str),
+) -> io::Result<(Journal, Progress)> {
     let (journal, mut progress) = Journal::open(workspace)?;
-    if progress.provenance != Some(mounted.provenance()) {
+    if progress.provenance != Some(mounted.provenance()) || !answers_as_before(plan, mounted, &progress)? {
+        if progress.provenance.is_some() {
+            notify("the volume has changed, so the sweep starts afresh");
+        }
         Journal::clear(workspace)?;
         progress = Progress::default();
     }
     journal.write(&Event::Mounted(mounted.provenance()))?;
     Ok((journal, progress))
+}
+
+/// A directory may have been mounted again with options that no table of mounts shows.
+fn answers_as_before(plan: &Plan, mounted: &Mounted, progress: &Progress) -> io::Result<bool> {
+    let Some(before) = progress.pair_results.as_ref().filter(|_| !mounted.is_scratch_image()) else {
+        return Ok(true);
+    };
+    let is_safe = |(a, b): &&(_, _)| !progress.hung.contains(a) && !progress.hung.contains(b);
+    let pairs: Vec<_> = plan.pairs.iter().filter(is_safe).cloned().collect();
+    let mut now = probe_pairs(&mounted.root().join("again"), &pairs, || Ok(false), &mut ())?;
+    ask_seatbelt(&mounted.root().join("again"), &mut now).map_err(io::Error::other)?;
+    Ok(now.iter().all(|result| before.contains(result)))
 }
 
 /// Finds all the names that make the driver spin, at the price of this one guest.

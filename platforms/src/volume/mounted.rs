@@ -41,6 +41,20 @@ impl Mounted {
         self.image.is_some()
     }
 
+    /// For a volume that the run did not make: text that tells the directory it works in from any other.
+    pub fn identity(&self) -> io::Result<Option<String>> {
+        let Some(directory) = self.directory.scratch.path().parent().filter(|_| self.image.is_none()) else {
+            return Ok(None);
+        };
+        let metadata = directory.metadata()?;
+        #[cfg(unix)]
+        let number = [std::os::unix::fs::MetadataExt::dev, std::os::unix::fs::MetadataExt::ino]
+            .map(|of| of(&metadata));
+        #[cfg(not(unix))]
+        let number = ();
+        Ok(Some(format!("{directory:?} {number:?} {:?}", metadata.created().ok())))
+    }
+
     /// Makes the next lookups cold by mounting the volume again; nothing on it may be open.
     ///
     /// Returns `false` where that cannot be done: on `host`, on a user's directory and on tmpfs.

@@ -27,7 +27,7 @@ use respell_corpus::{Provenance, VolumeId};
 use serde::{Deserialize, Serialize};
 
 pub use read::BadRecording;
-pub use store::{LoadError, all, get, path_in};
+pub use store::{LoadError, all, get, is_replaceable, path_in};
 
 const FORMAT: u64 = 1;
 

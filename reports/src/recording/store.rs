@@ -1,6 +1,7 @@
 //! Where recordings are kept: in the binary, and in files.
 
-use std::io;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -38,6 +39,25 @@ pub fn path_in(directory: &Path, id: &str) -> PathBuf {
     directory.join(format!("{id}.sweep"))
 }
 
+/// Whether nothing is at this path, or a file that begins as a recording of any format does.
+pub fn is_replaceable(path: &Path) -> bool {
+    #[derive(serde::Deserialize)]
+    #[expect(dead_code, reason = "the fields need only be there")]
+    struct AnyHeader {
+        format: u64,
+        volume: String,
+        depth: String,
+    }
+    let begins_with_header = || {
+        let line = BufReader::new(File::open(path).ok()?.take(1 << 16)).lines().next()?.ok()?;
+        serde_json::from_str::<AnyHeader>(line.trim_start_matches('\u{feff}')).ok()
+    };
+    match path.symlink_metadata() {
+        Ok(metadata) => metadata.is_file() && begins_with_header().is_some(),
+        Err(_) => true,
+    }
+}
+
 impl Recording {
     /// Reads a file and checks all of it.
     pub fn load(path: &Path) -> Result<Self, LoadError> {
@@ -47,6 +67,7 @@ impl Recording {
     }
 
     /// Writes it into a directory, all at once or not at all, and returns the file's path.
+    /// See [`is_replaceable`] first.
     pub fn save_in(&self, directory: &Path) -> Result<PathBuf, StoreError> {
         let path = path_in(directory, self.id());
         save_synced(&path, &self.text).map(|()| path)

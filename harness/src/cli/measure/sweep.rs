@@ -1,21 +1,23 @@
 //! `respell sweep`
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Context, anyhow};
-use respell::measure::{self, Notify, Options, Target, Workspace};
+use respell::measure::{self, Notify, Options, Target, Workspace, WorkspaceError};
 use respell_corpus::sweep::{Depth, Frame, Members};
 use respell_corpus::{Name, VolumeId};
+use respell_platforms::interrupt;
 use respell_platforms::volume::{self, Mounted};
 use respell_reports::record::FORMAT;
-use respell_reports::recording::{self, Recording};
+use respell_reports::recording::{self, LoadError, Recording};
 use serde::Serialize;
 
 use super::targets::{self, notifier};
-use crate::cli::exit::{Outcome, Status, Usage};
+use crate::cli::exit::{Failure, Outcome, Status, Usage};
 
 const MOST_DRIFT_SHOWN: usize = 40;
 
@@ -85,49 +87,68 @@ impl Args {
         if let Some(unrecorded) = volumes.iter().find(|v| self.check && recording::get(v.id()).is_none()) {
             return Err(anyhow!("{} has no embedded recording to check against", unrecorded.id())).usage();
         }
-        let shown = Name::from(&self.out);
-        std::fs::create_dir_all(&self.out).with_context(|| format!("cannot write to {shown}")).usage()?;
-        respell_platforms::interrupt::watch()?;
-        let results = match &self.dir {
-            Some(dir) => {
-                let target = Target::Mounted(VolumeId::Dir, Mounted::dir(dir).usage()?);
-                vec![self.measure(&target, &notifier(VolumeId::Dir))]
-            }
-            None => targets::side_by_side(&volumes, self.jobs, |target, notify| self.measure(target, notify)),
-        };
-        let (done, failure) = targets::split(results);
-        let mut summaries = Vec::new();
-        for (summary, workspace) in done {
-            // After Ctrl-C, finished journals stay so that their volumes are not swept again.
-            if !respell_platforms::interrupt::requested() {
-                workspace.discard()?;
-            }
-            summaries.push(summary);
+        let dir = self.dir.as_deref().map(Mounted::dir).transpose().usage()?;
+        let ids = volumes.iter().map(|volume| volume.id()).chain(dir.as_ref().map(|_| VolumeId::Dir));
+        let mut workspaces =
+            ids.map(|id| Ok((id, self.claim(id)?))).collect::<Result<HashMap<_, _>, Failure>>()?;
+        interrupt::watch()?;
+        let measure =
+            |target: &Target, notify: Notify| self.measure(target, &workspaces[&target.id()], notify);
+        let (summaries, failure) = targets::split(match dir {
+            Some(dir) => vec![measure(&Target::Mounted(VolumeId::Dir, dir), &notifier(VolumeId::Dir))],
+            None => targets::side_by_side(&volumes, self.jobs, measure),
+        });
+        // After Ctrl-C, finished journals stay so that their volumes are not swept again.
+        if !interrupt::requested() {
+            summaries
+                .iter()
+                .filter_map(|summary| workspaces.remove(&summary.volume))
+                .for_each(Workspace::discard);
         }
         self.print(&summaries)?;
         let drifted = summaries.iter().any(|summary| summary.drift.iter().flatten().next().is_some());
         targets::conclude(drifted, failure)
     }
 
-    fn measure(&self, target: &Target, notify: Notify) -> anyhow::Result<(Summary, Workspace)> {
+    /// Takes a volume's place under `--out`, before any work is done.
+    fn claim(&self, id: VolumeId) -> Result<Workspace, Failure> {
+        self.check_replaceable(id).usage()?;
+        self.earlier(id).usage()?;
+        match Workspace::open(&self.out, id) {
+            Err(busy @ WorkspaceError::Busy(_)) => Err(busy.into()),
+            opened => opened.usage(),
+        }
+    }
+
+    fn check_replaceable(&self, id: VolumeId) -> Result<(), WorkspaceError> {
+        let path = recording::path_in(&self.out, id.as_str());
+        if recording::is_replaceable(&path) {
+            Ok(())
+        } else {
+            Err(WorkspaceError::Foreign(Name::from(&path)))
+        }
+    }
+
+    /// The recording that `--pairs-only` adds to.
+    fn earlier(&self, id: VolumeId) -> Result<Option<Recording>, LoadError> {
+        self.pairs_only.then(|| Recording::load(&recording::path_in(&self.out, id.as_str()))).transpose()
+    }
+
+    fn measure(&self, target: &Target, workspace: &Workspace, notify: Notify) -> anyhow::Result<Summary> {
         let started = Instant::now();
-        let old = self
-            .pairs_only
-            .then(|| Recording::load(&recording::path_in(&self.out, target.id().as_str())))
-            .transpose()?;
-        let workspace = Workspace::open(&self.out, target.id())?;
         notify(if matches!(target, Target::Guest(_)) { "sweeping in a guest" } else { "sweeping" });
         let depth = if self.quick { Depth::Quick } else { Depth::Full };
         let options = Options { depth, small_directories: self.small_directories };
-        let recording = match &old {
-            Some(old) => measure::update_pairs(old, target, &workspace, notify)?,
-            None => measure::sweep(target, &workspace, options, notify)?,
+        let recording = match &self.earlier(target.id())? {
+            Some(old) => measure::update_pairs(old, target, workspace, notify)?,
+            None => measure::sweep(target, workspace, options, notify)?,
         };
+        self.check_replaceable(target.id())?;
         let path = recording.save_in(&self.out)?;
         notify(&format!("done in {:.1} s", started.elapsed().as_secs_f64()));
 
         let middle = recording.table(Frame::Middle).context("the recording has no code points")?;
-        let summary = Summary {
+        Ok(Summary {
             volume: target.id(),
             depth: recording.depth(),
             path: Name::from(&path),
@@ -138,8 +159,7 @@ impl Args {
             drift: recording::get(target.id())
                 .filter(|_| self.check)
                 .map(|embedded| embedded.drift(&recording)),
-        };
-        Ok((summary, workspace))
+        })
     }
 
     fn print(&self, summaries: &[Summary]) -> io::Result<()> {
