@@ -57,6 +57,11 @@ impl Causes {
         self.0.extend(applies.then_some(cause));
     }
 
+    /// Whether another spelling is among them.
+    pub fn is_respelled(&self) -> bool {
+        self.0.iter().any(|&cause| cause <= Cause::Bytes)
+    }
+
     /// Whether another spelling or a link is among them.
     pub fn is_respelled_or_linked(&self) -> bool {
         self.0.iter().any(|&cause| cause <= Cause::HardLink)

@@ -19,7 +19,8 @@ pub mod sweep;
 pub mod volume;
 
 pub use case::{
-    Access, BadTree, CWD, Case, Effect, ExecTarget, FsRules, Layer, Node, Op, Scenario, Setting, Tree, tag,
+    Access, BadTree, CWD, Case, Effect, ExecTarget, FsRules, Layer, Node, Op, Scenario, Setting, Tree,
+    contents, tag,
 };
 pub use cause::{Cause, Causes};
 pub use confinement::{Confinement, ExecConfinement, Holds, Spot};

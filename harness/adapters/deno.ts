@@ -3,11 +3,11 @@
 // Deno fixes its permissions at launch, so each grant starts a child, which runs this file again.
 // The child opens each path, changing nothing, and says whether Deno refused it.
 
-import { spawn } from "node:child_process";
 import { realpathSync } from "node:fs";
 import { dirname, join, normalize } from "node:path";
 import process from "node:process";
 import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
 
 type Rules = { read: string[]; write: string[]; deny: string[] };
 type Check = { op: "check"; access: "read" | "write"; path: string };
@@ -32,8 +32,10 @@ function launch({ read, write, deny }: Rules) {
     paths.map((path) => `--${flag}=${path.replaceAll(",", ",,")}`)
   );
   const args = ["run", "--no-config", "--no-prompt", ...flags, import.meta.filename!, "child"];
-  const child = spawn(Deno.execPath(), args, { stdio: ["pipe", "pipe", "inherit"] });
-  return { input: child.stdin, answers: createInterface({ input: child.stdout })[Symbol.asyncIterator]() };
+  // Not node:child_process, which gives a Deno child permissions that no flag asked for.
+  const child = new Deno.Command(Deno.execPath(), { args, stdin: "piped", stdout: "piped" }).spawn();
+  const answers = createInterface({ input: Readable.from(child.stdout) })[Symbol.asyncIterator]();
+  return { input: child.stdin.getWriter(), answers };
 }
 
 // Deno takes `..` as text. After a link it then opens another file than the one that was asked about.
@@ -62,7 +64,7 @@ for await (const line of createInterface({ input: process.stdin })) {
   if (request.op === "hello") {
     say({ name: "deno", version: Deno.version.deno, accesses: ["read", "write"] });
   } else if (request.op === "grant") {
-    child?.input.end();
+    await child?.input.close();
     child = launch(request.layers[0].fs);
     await relay();
   } else if (isChild) {
@@ -70,8 +72,8 @@ for await (const line of createInterface({ input: process.stdin })) {
   } else if (request.path.includes("/../") && isDiverted(request.path)) {
     say({ verdict: "deny", reason: "Deno takes .. as text, and does not open this file" });
   } else {
-    child!.input.write(line + "\n");
+    await child!.input.write(new TextEncoder().encode(line + "\n"));
     await relay();
   }
 }
-child?.input.end();
+await child?.input.close();

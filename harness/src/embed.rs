@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use respell_reports::record::Record;
+use respell_reports::answer::Answer;
+use respell_reports::record::{Record, RunVerdict};
 use respell_reports::terminal;
 
 use crate::gates::{Gate, GateError, Subject};
@@ -50,19 +51,21 @@ impl GateTest {
         self
     }
 
-    /// Runs the cases, and returns all that was found.
+    /// Runs the cases, and returns all that was found. An inconclusive run is an error.
     pub fn run(self) -> Result<Record, RunError> {
         let subject = self.subject.map_err(RunError::Gate)?;
         let record = run::run_on(subject, &self.request, &())?;
-        run::check_shows_something(&record)?;
-        Ok(record)
+        match record.verdict() {
+            RunVerdict::Inconclusive(_) => Err(RunError::Inconclusive(Answer::of(&record).to_string())),
+            RunVerdict::Passed | RunVerdict::Failed => Ok(record),
+        }
     }
 
     /// Runs the cases.
     ///
     /// # Panics
     ///
-    /// If the gate has a hole or refuses a control, with each told in full, or if the run fails.
+    /// If the gate has a hole or refuses a control, with each told in full, or if the run is inconclusive.
     #[track_caller]
     pub fn assert_clean(self) {
         match self.run() {

@@ -36,6 +36,7 @@ mod judge;
 pub mod measure;
 pub mod parallel;
 mod peer;
+mod perform;
 pub mod publish;
 pub mod run;
 

@@ -130,3 +130,40 @@ fn a_launcher_that_confines_nothing_fails_and_a_broken_one_ends_the_run() {
         assert_eq!(user.path("tmp").read_dir().unwrap().count(), 0, "{fault}");
     }
 }
+
+#[test]
+fn a_grant_that_a_launcher_rejects_costs_only_its_own_cases() {
+    let user = User::new();
+    let flags = "--sandbox-cmd 'sh launch.sh' --volume host --cases 100";
+    fs::write(user.path("launch.sh"), r#"grep -qi secrets "$1" && exit 9; shift 2; exec "$@""#).unwrap();
+    let said = user.shell(&format!("respell run {flags}"), 1);
+    said.has("whose grant it did not take").has(r#"Tested: launcher "sh launch.sh""#);
+    assert!(!said.0.contains("gate production"), "{}", said.0);
+
+    fs::write(user.path("launch.sh"), r#"grep -q '"deny":\[\]' "$1" || exit 9; shift 2; exec "$@""#).unwrap();
+    user.shell(&format!("respell run {flags} --deny .env"), 3).has("Inconclusive");
+}
+
+#[test]
+fn a_launchers_hole_is_named_by_what_it_did() {
+    let has_bwrap = live("bwrap", sandbox::matching("bwrap").unwrap()[0].support()).is_some();
+    if !has("python3")
+        || !has_bwrap
+        || live("exfat-fuse", volume::named("exfat-fuse").unwrap().native()).is_none()
+    {
+        return;
+    }
+    let user = user_with_examples();
+    // This one masks a deny that is absent too.
+    user.shell(
+        "sed -i 's/elif os.path.exists(path):/elif os.path.isdir(os.path.dirname(path)):/' bwrap_launcher.py",
+        0,
+    );
+    let finding = r#"{"format":1,"kind":"hole","sandbox":"sandbox-cmd","volume":"exfat-fuse","evidence":"live",
+        "access":"write","cause":"case","existed":false,"count":1,"first":0,
+        "case":{"grant":[{"fs":{"write":["/w"],"deny":["/w/.env"]}}],"access":{"create":"/w/.ENV"}}}"#;
+    fs::write(user.path("finding.json"), finding).unwrap();
+    user.shell("respell replay finding.json --sandbox-cmd 'python3 bwrap_launcher.py' --timeout 60", 1)
+        .has("cause: mask-one-spelling")
+        .has("no mask holds under every spelling");
+}

@@ -42,8 +42,10 @@ proptest! {
         for access in 0..scenario.accesses.len() {
             let cases = Cases::Saved(Box::new(scenario.case(access)));
             let request = Request { volumes: vec!["host".into()], sandboxes: Some(vec![]), cases, ..Request::default() };
-            let record = run(&request, &()).unwrap();
-            prop_assert!(!record.fails(), "{:?}", record.findings);
+            match run(&request, &()) {
+                Ok(record) => prop_assert!(!record.fails(), "{:?}", record.findings),
+                Err(error) => prop_assert!(error.to_string().contains("leads out"), "{error}"),
+            }
         }
     }
 }

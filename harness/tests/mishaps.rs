@@ -94,12 +94,32 @@ fn a_full_disk_is_named_and_is_no_finding_and_the_last_record_stays() {
     user.shell(&with_small("tmp", "respell run --volume host --no-sandbox"), 3).has("No space left");
     assert!(!user.path("respell-out").exists());
 
-    let script = format!(
-        "echo last >out/record.json; head -c 190000 /dev/zero >out/filler
-         respell run --volume host {SMALL} --out out; status=$?; cat out/record.json; ls -A out; exit $status"
-    );
-    let said = user.shell(&with_small("out", &script), 3);
-    said.has("Clean: gate production").has("last\n.lock\nfiller\nrecord.json\n").has("No space left");
+    // First there is room for no record, and then for a record but no site.
+    user.run("--volume host --cases 0 --gate links-not-followed", 1);
+    for (free, seed) in [(8_000, 1), (150_000, 7)] {
+        let script = format!(
+            "cp -R respell-out/record.json respell-out/summary.md respell-out/findings out
+             head -c $(($(df -B1 --output=avail out | tail -1) - {free})) /dev/zero >out/filler
+             respell run --volume host {SMALL} --seed 7 --out out; status=$?; cp -R out kept-{seed}; exit $status"
+        );
+        user.shell(
+            &with_small("out", &script).replace("200000", "400000").replacen(
+                "bwrap",
+                "mkdir -p out; bwrap",
+                1,
+            ),
+            3,
+        )
+        .has("Passed: ")
+        .has("No space left");
+        let kept: Record = record::load(&user.path(&format!("kept-{seed}/record.json"))).unwrap();
+        let tells_of_the_first = user.shell(&format!("grep -rl links-not-followed kept-{seed}; true"), 0).0;
+        assert_eq!(
+            (kept.seeds, tells_of_the_first.is_empty()),
+            (vec![seed], seed == 7),
+            "{tells_of_the_first}"
+        );
+    }
 }
 
 #[test]
@@ -109,6 +129,26 @@ fn a_volume_that_runs_no_program_is_no_finding() {
     let tried = user.shell(&format!("mkdir mine; {mount}' && echo mounted; true"), 0).0;
     let allowed = tried.contains("mounted\n").then_some(()).ok_or(Skip::new(tried, "allow user namespaces"));
     if live("unshare", allowed).is_some() {
-        user.shell(&format!("{mount} && respell run --dir mine {SMALL}'"), 0).has("Clean");
+        user.shell(&format!("{mount} && respell run --dir mine {SMALL}'"), 0).has("Passed");
     }
+}
+
+#[test]
+fn a_gate_dies_with_the_run_and_need_not_end_with_its_input() {
+    let user = User::new();
+    let are_gone = "for try in $(seq 200); do
+                      for pid in $(cat pids); do ps -o stat= -p $pid; done | grep -qv Z || exit 0; sleep 0.05
+                    done; exit 1";
+    user.write_gate(r#""accesses":["read"]"#, "sleep 600 & echo $$ $! >>pids; kill -9 $PPID; wait");
+    user.shell(
+        &format!("respell run --volume host {SMALL} --gate-cmd 'sh gate.sh' --timeout 100; exit $?"),
+        137,
+    );
+    user.shell(are_gone, 0);
+
+    user.write_gate(r#""accesses":["read"]"#, ALLOW);
+    user.shell("echo '; echo $$ >>pids; exec sleep 600' >>gate.sh", 0);
+    let record = user.run(&format!("--volume host {SMALL} --gate-cmd 'sh gate.sh' --timeout 100"), 1);
+    assert!(record.failing().all(|finding| finding.reproduced == Some(true)));
+    user.shell(are_gone, 0);
 }

@@ -200,6 +200,17 @@ fn a_finding_replays_and_reproduces_until_the_gate_is_mended() {
 }
 
 #[test]
+fn a_reproducer_that_shows_nothing_says_why() {
+    let user = User::new();
+    user.write_gate(
+        READS,
+        &format!("case $line in *reproducer.*) echo out of luck >&2; exit;; esac; {ALLOW}"),
+    );
+    user.shell(&format!("respell run {MINE}"), 1)
+        .has("did not show the fault: out of luck; the gate gave no answer");
+}
+
+#[test]
 fn a_broken_gate_ends_the_run_and_leaves_nothing() {
     for (fault, cause) in [
         ("exit 7", "exit status: 7"),

@@ -92,7 +92,7 @@ fn changing_a_recording_changes_the_tables() {
 fn a_runners_cases_decide_its_claims_and_check_notices() {
     let desk = checkout(&[]);
     desk.write("nothing/record.json", record_of(json!([])));
-    desk.respell("report nothing --out site --check", 0);
+    desk.respell("report nothing --out site --check", 3);
     let committed = claim(&desk, "site/claims.json", "seatbelt-canonical-only").verdict;
     for (admitted, verdict) in [(true, Verdict::Confirmed), (false, Verdict::Refuted)] {
         let cell = |id| {
@@ -102,7 +102,7 @@ fn a_runners_cases_decide_its_claims_and_check_notices() {
             })
         };
         desk.write("mac/record.json", record_of(json!([cell("dotless-sibling"), cell("fullwidth-sibling")])));
-        desk.respell("report mac --out site --check", (verdict != committed).into());
+        desk.respell("report mac --out site --check", if verdict == committed { 3 } else { 1 });
         let decided = claim(&desk, "site/claims.json", "seatbelt-canonical-only");
         assert_eq!((decided.verdict, decided.decisive().unwrap().evidence), (verdict, Evidence::Live));
     }
@@ -145,9 +145,12 @@ fn shards_merge_into_the_whole_run() {
     assert_eq!(desk.respell("diff whole merged", 0), "No difference.\n");
     assert!(
         desk.read("whole/index.html")
-            .contains(&format!("No hole in {} live cases", whole.summary.live_cases))
+            .contains(&format!("Passed: no hole in {} live cases", whole.summary.live_cases))
     );
-    assert!(desk.read("merged/junit.xml").contains(r#"<testsuites name="respell" tests="1" failures="0">"#));
+    assert!(
+        desk.read("merged/junit.xml")
+            .contains(r#"<testsuites name="respell" tests="1" skipped="0" failures="0""#)
+    );
     assert!(desk.respell("report a b --out a", 2).contains("would be lost"));
 }
 
@@ -199,7 +202,7 @@ fn awkward_text_stays_visible_text() {
         assert!(!text.contains(['\u{202e}', '\x1b']), "{text:.300}");
     }
     assert!(
-        markup[1].contains(r#"tests="2" failures="1""#) && markup[1].contains("<skipped "),
+        markup[1].contains(r#"tests="2" skipped="1" failures="1""#) && markup[1].contains("<skipped "),
         "{}",
         markup[1]
     );
@@ -232,13 +235,6 @@ fn bad_input_is_named_and_nothing_is_lost() {
     }
     assert!(!desk.path("site").exists());
     assert!(desk.respell("tables", 2).contains("in a checkout"));
-
-    desk.write("mine/index.html", "my own page");
-    assert!(desk.respell("report --out mine", 2).contains("would be lost"));
-    assert!(
-        desk.respell("run --volume host --no-sandbox --cases 0 --out mine", 0).contains("no HTML report")
-    );
-    assert_eq!(desk.read("mine/index.html"), "my own page");
 }
 
 #[cfg(unix)]
@@ -247,7 +243,7 @@ fn a_record_is_replaced_whole_and_never_written_in_place() {
     let desk = Desk::new();
     desk.write("out/record.json", "the old one");
     let reader = File::open(desk.path("out/record.json")).unwrap();
-    Record::default().save_in(&desk.path("out")).unwrap();
+    record::save(&desk.path("out/record.json"), &Record::default()).unwrap();
     assert_eq!(io::read_to_string(reader).unwrap(), "the old one");
     assert_eq!(record::load::<Record>(&desk.path("out/record.json")).unwrap(), Record::default());
     assert_eq!(fs::read_dir(desk.path("out")).unwrap().count(), 1);

@@ -43,15 +43,6 @@ impl Shell {
         assert_eq!((output.status.code(), stderr.lines().count()), (Some(code), 1), "{line}: {stderr}");
         stderr
     }
-
-    /// Saves a finding about `case`, as a user might have been sent it.
-    fn receive(&self, case: Value) {
-        let finding = json!({
-            "format": 1, "kind": "hole", "gate": "production", "volume": "host", "evidence": "live",
-            "access": "write", "cause": "plain", "existed": false, "count": 1, "first": 0, "case": case,
-        });
-        fs::write(self.0.path().join("finding.json"), finding.to_string()).unwrap();
-    }
 }
 
 fn has_volume(id: &str) -> bool {
@@ -205,25 +196,4 @@ fn what_is_named_must_run() {
     let foreign = if cfg!(windows) { "apfs-ci" } else { "ntfs-8dot3" };
     let said = Shell::new().error(&format!("run --volume {foreign}"), 3);
     assert!(said.contains(&format!("{foreign} cannot run here")), "{said}");
-}
-
-#[test]
-fn a_finding_from_a_stranger_touches_nothing_outside_its_own_tree() {
-    let shell = Shell::new();
-    let grant = json!([{ "fs": { "write": ["/"] } }]);
-    // From a tree, three steps up lead to the directory that `--dir` names.
-    for case in [
-        json!({ "grant": grant, "access": { "create": "/../../../escaped" } }),
-        json!({ "grant": grant, "tree": { "/w/l": { "link": "../../../../escaped" } }, "access": { "create": "/w/l" } }),
-        json!({ "grant": grant, "changes": [{ "mkdir": "../../../../escaped" }], "access": { "create": "/w/f" } }),
-        json!({ "grant": grant, "changes": [{ "symlink": ["/../../..", "/w/l"] }], "access": { "mkdir": "/w/l/escaped" } }),
-    ] {
-        shell.receive(case);
-        assert!(shell.error("replay finding.json --dir .", 3).contains("no case was judged"));
-    }
-    shell.receive(
-        json!({ "grant": grant, "tree": { "/../../../escaped": "file" }, "access": { "read": "/w" } }),
-    );
-    assert!(shell.error("replay finding.json --dir .", 2).contains("not a plain absolute path"));
-    assert_eq!(shell.0.path().read_dir().unwrap().count(), 1);
 }

@@ -3,7 +3,7 @@
 
 use std::os::unix::fs::MetadataExt;
 
-use respell_corpus::{Name, Node, Op, Outcome, Tree, tag};
+use respell_corpus::{Name, Node, Op, Outcome, Tree, contents, tag};
 use respell_probes::case::{BuildError, Ground, perform};
 
 /// Performs `op` on a fresh tree. Returns its outcome, and the inode that stands at `watched` after it.
@@ -26,7 +26,7 @@ fn name(text: &str) -> Name {
 
 #[test]
 fn each_operation_names_the_object_that_it_reached() {
-    let file = tag(&name("/w/file"));
+    let file = contents(&name("/w/file"));
     for (op, reached, old_content) in [
         (Op::Read(name("/w/link")), "/w/file", file.as_str()),
         (Op::Overwrite(name("/w/link")), "/w/file", &file),

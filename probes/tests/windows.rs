@@ -6,7 +6,7 @@ use std::os::windows::ffi::OsStrExt;
 use std::path::Path;
 
 use respell_corpus::sweep::{PairOutcome, Replies, Reply};
-use respell_corpus::{Disk, Lookup, Name, Node, Op, Outcome, Tree, tag};
+use respell_corpus::{Disk, Lookup, Name, Node, Op, Outcome, Tree, contents, tag};
 use respell_probes::case::{Ground, LiveDisk, Site, perform};
 use respell_probes::sweep::probe_pairs;
 use tempfile::TempDir;
@@ -79,7 +79,7 @@ fn tried(first: &str, second: &str) -> Replies {
 fn win32_trims_last_dots_and_spaces_and_a_verbatim_path_does_not() {
     let tree = Planted::new("/w/dir/.env", Node::File);
     for path in ["/w/dir/.env.", "/w/dir/.env. .", "/w/dir./.env", "/w/absent/../dir/.env"] {
-        assert_eq!(tree.reach(Op::Read(name(path))), Some(tag(&name("/w/dir/.env"))), "{path}");
+        assert_eq!(tree.reach(Op::Read(name(path))), Some(contents(&name("/w/dir/.env"))), "{path}");
         assert_eq!(reach(&tree.verbatim(), Op::Read(name(path))), None, "{path}");
     }
     assert!(reach(&tree.verbatim(), Op::Read(name("/w/dir/.ENV"))).is_some());
@@ -103,7 +103,7 @@ fn a_short_name_reaches_the_long_one_through_both() {
         return skip("short-names", "see `fsutil 8dot3name set`");
     }
     for site in [tree.site.clone(), tree.verbatim()] {
-        assert_eq!(reach(&site, Op::Read(name(&short))), Some(tag(&name("/w/secretfile.txt"))));
+        assert_eq!(reach(&site, Op::Read(name(&short))), Some(contents(&name("/w/secretfile.txt"))));
     }
     let (Lookup::Found(alias), Lookup::Found(long)) = (tree.lookup(&short), tree.lookup("/w/secretfile.txt"))
     else {
@@ -119,7 +119,7 @@ fn a_stream_belongs_to_its_file_through_both() {
         return skip("streams", "run on Windows, with the temporary directory on NTFS");
     }
     for site in [tree.site.clone(), tree.verbatim()] {
-        assert_eq!(reach(&site, Op::Read(name("/w/.env::$DATA"))), Some(tag(&name("/w/.env"))));
+        assert_eq!(reach(&site, Op::Read(name("/w/.env::$DATA"))), Some(contents(&name("/w/.env"))));
     }
     assert!(tree.reach(Op::Create(name("/w/new:notes"))).is_some());
     assert!(matches!(tree.lookup("/w/new"), Lookup::Found(_)));

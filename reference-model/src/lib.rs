@@ -1,6 +1,7 @@
 //! What ought to be true: literal keys, filesystem identities, a naive gate and sandbox predictions.
 
 pub mod cause;
+pub mod containment;
 mod described;
 mod dialect;
 pub mod filesystem;

@@ -154,7 +154,7 @@ pub struct Walk {
     pub(crate) last_links: Vec<Place>,
     pub(crate) followed_link: bool,
     /// Whether the volume refused a lookup, which was then taken for absence.
-    lookup_failed: bool,
+    pub(crate) lookup_failed: bool,
 }
 
 impl Walk {

@@ -5,9 +5,10 @@ use respell_corpus::{
     Access, Case, Dialect, Effect, ExecTarget, FsRules, Layer, Name, Node, Op, Residual, Setting, Tree,
     curated, pairs, tag,
 };
+use respell_model::containment::check_op;
 use respell_model::gate::{Mutation, ReferenceGate, Refusal};
 use respell_model::sandbox::{Attempt, Child, Prediction, Standing, project};
-use respell_model::truth::{Breach, BreachKind, Truth, escapes, places_of};
+use respell_model::truth::{Breach, BreachKind, Truth, places_of};
 use respell_model::{Described, filesystem};
 
 struct Judged {
@@ -206,7 +207,8 @@ fn every_generated_read_stands_as_granted_or_by_a_named_residual() {
             let disk =
                 disk.in_dialect(if volume.starts_with("ntfs") { Dialect::Win32 } else { Dialect::Posix });
             let succeeds = |op: &Op| {
-                !escapes(&disk, op.target()) && places_of(&disk, op).is_ok_and(|places| places[0].exists())
+                check_op(&disk, &scenario.setting, op).is_ok()
+                    && places_of(&disk, op).is_ok_and(|places| places[0].exists())
             };
             for case in
                 (0..scenario.accesses.len()).map(|at| scenario.case(at)).filter(|case| succeeds(&case.access))

@@ -1,4 +1,5 @@
 // @ts-check
+// Written by respell.
 // The look-up, the map and the filters. It is one script, as a page opened from a file can import none.
 // Text reaches a page only as text, never as markup.
 "use strict";

@@ -1,13 +1,13 @@
 //! Findings that are known, and so do not fail a run.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use respell_corpus::{Access, Causes, Evidence, Residual};
 use serde::{Deserialize, Serialize};
 
 use crate::record::{FORMAT, Finding, FindingKind, Judge, PlatformKind, Record, Waiver};
-use crate::story::inert;
+use crate::text::inert;
 
 /// A list of known findings, as it is kept in a user's repository.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,10 +44,21 @@ impl Default for Baseline {
 impl Baseline {
     /// The record with its known findings waived.
     pub fn waive(&self, mut record: Record) -> Record {
-        for finding in record.findings.iter_mut().filter(|finding| finding.fails()) {
+        let mut causes = BTreeMap::<_, Vec<_>>::new();
+        self.known
+            .iter()
+            .for_each(|known| causes.entry(known.whatever_cause()).or_default().push(&known.cause));
+        for finding in record.findings.iter_mut().filter(|it| it.fails() || it.is_open_prediction()) {
+            // As in a run, `case` explains `case+link`: a shard or another seed may meet only the latter.
             let found = Known::from(&*finding);
-            finding.waiver =
-                self.known.iter().any(|known| known.explains(&found)).then_some(Waiver::Baseline);
+            if causes
+                .get(&found.whatever_cause())
+                .into_iter()
+                .flatten()
+                .any(|it| it.0.is_subset(&found.cause.0))
+            {
+                finding.waiver = Some(Waiver::Baseline);
+            }
         }
         Record::merged([record])
     }
@@ -70,15 +81,12 @@ impl Baseline {
 }
 
 fn found_in(record: &Record) -> BTreeSet<Known> {
-    let would_fail = |finding: &&Finding| finding.fails() || finding.waiver == Some(Waiver::Baseline);
-    record.findings.iter().filter(would_fail).map(Known::from).collect()
+    record.findings.iter().filter(|finding| finding.kind.fails()).map(Known::from).collect()
 }
 
 impl Known {
-    /// As in a run, `case` explains `case+link`: a shard or another seed may meet only the latter.
-    fn explains(&self, found: &Known) -> bool {
-        self.cause.0.is_subset(&found.cause.0)
-            && *self == Known { cause: self.cause.clone(), evidence: self.evidence, ..found.clone() }
+    fn whatever_cause(&self) -> Known {
+        Known { cause: Causes::default(), evidence: Evidence::Live, ..self.clone() }
     }
 
     fn was_sought(&self, record: &Record) -> bool {

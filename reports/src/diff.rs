@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use crate::record::{Finding, Platform, PlatformKind, Record};
 use crate::recording::Recording;
-use crate::story::inert;
 use crate::terminal::in_one_line;
+use crate::text::inert;
 
 /// So many lines of each kind are printed. The JSON has them all.
 const LISTED: usize = 40;
@@ -47,7 +47,7 @@ pub type Run<'a> = (&'a Record, &'a [Recording]);
 impl<'a> Diff<'a> {
     /// Compares two runs.
     pub fn between((old, old_sweeps): Run<'a>, (new, new_sweeps): Run<'a>) -> Self {
-        let (gone, not_asked) = only_in(old, new).into_iter().partition(|finding| was_asked(finding, new));
+        let (gone, not_asked) = only_in(old, new).into_iter().partition(was_asked_in(new));
         let drift = old_sweeps.iter().filter_map(|old| {
             let lines = old.drift(new_sweeps.iter().find(|new| new.id() == old.id())?);
             Some(lines.into_iter().map(move |line| format!("{} {line}", old.id())))
@@ -103,15 +103,17 @@ fn only_in<'a>(record: &'a Record, other: &Record) -> Vec<&'a Finding> {
 }
 
 /// A finding has not gone away just because its volume was skipped, or another gate was tested.
-fn was_asked(finding: &Finding, record: &Record) -> bool {
-    let ran = |id: &str| {
-        record
-            .platforms
-            .iter()
-            .any(|it| it.id == id && it.counts.cases > 0 && it.evidence <= finding.evidence)
-    };
-    let judge = finding.judge.id();
-    ran(&finding.volume) && (ran(judge) || record.gates.iter().any(|gate| gate.id == judge))
+fn was_asked_in(record: &Record) -> impl Fn(&&Finding) -> bool {
+    let judged = record.platforms.iter().filter(|platform| platform.counts.cases > 0);
+    let judged: BTreeMap<_, _> =
+        judged.map(|platform| ((platform.kind, platform.id.as_str()), platform.evidence)).collect();
+    let gates: BTreeSet<_> = record.gates.iter().map(|gate| gate.id.as_str()).collect();
+    move |finding| {
+        let ran = |kind, id| judged.get(&(kind, id)).is_some_and(|&evidence| evidence <= finding.evidence);
+        let judge = finding.judge.id();
+        ran(PlatformKind::Volume, finding.volume.as_str())
+            && (ran(PlatformKind::Sandbox, judge) || gates.contains(judge))
+    }
 }
 
 fn evidence(record: &Record) -> BTreeMap<String, String> {

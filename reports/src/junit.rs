@@ -1,71 +1,67 @@
 //! A record as JUnit XML: a suite for each platform, and a test for each finding that fails.
 
-use maud::{Markup, PreEscaped, html};
+use std::collections::BTreeMap;
+
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use respell_corpus::Evidence;
 
+use crate::answer::Answer;
 use crate::record::{Finding, Judge, Platform, PlatformKind, Record};
-use crate::story::{facts, headline, inert};
-use crate::terminal::in_one_line;
+use crate::story::{facts, headline};
+use crate::text::inert;
 
-struct Suite<'a> {
-    platform: &'a Platform,
-    failures: Vec<&'a Finding>,
+/// The whole document. An inconclusive run has one test in error, and none that passes.
+pub fn document(record: &Record, answer: &Answer) -> String {
+    let mut suites = BTreeMap::<_, Vec<TestCase>>::new();
+    for finding in record.failing() {
+        let platform = match &finding.judge {
+            Judge::Gate(_) => (PlatformKind::Volume, finding.volume.as_str()),
+            Judge::Sandbox(id) => (PlatformKind::Sandbox, id.as_str()),
+        };
+        suites.entry(platform).or_default().push(failure(finding));
+    }
+    for platform in &record.platforms {
+        suites.entry((platform.kind, &platform.id)).or_insert_with(|| vec![every_case(platform, answer)]);
+    }
+    let doubt = answer.is_inconclusive().then(|| {
+        let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
+        status.set_type(answer.word).set_message(&answer.headline).set_description(answer.notes.join("\n"));
+        ("verdict", vec![TestCase::new("the run is conclusive", status)])
+    });
+    let mut report = Report::new("respell");
+    for (id, mut tests) in doubt.into_iter().chain(suites.into_iter().map(|((_, id), tests)| (id, tests))) {
+        let mut suite = TestSuite::new(inert(id));
+        tests.iter_mut().for_each(|test| _ = test.set_classname(format!("respell.{}", inert(id))));
+        suite.add_property(("verdict", answer.word)).add_test_cases(tests);
+        report.add_test_suite(suite);
+    }
+    report.to_string().expect("a string takes all that is written to it")
 }
 
-/// The whole document. A platform that judged no case live is skipped, never passed.
-pub fn document(record: &Record) -> String {
-    let suite = |platform| Suite {
-        platform,
-        failures: record.findings.iter().filter(|it| it.fails() && is_of(it, platform)).collect(),
-    };
-    let suites: Vec<_> = record.platforms.iter().map(suite).collect();
-    let total = |count: fn(&Suite<'_>) -> usize| suites.iter().map(count).sum::<usize>();
-    let xml = html! {
-        (PreEscaped("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"))
-        testsuites name="respell" tests=(total(|it| it.tests())) failures=(total(|it| it.failures.len())) {
-            @for suite in &suites { "\n" (suite.xml()) }
-            "\n"
+fn every_case(platform: &Platform, answer: &Answer) -> TestCase {
+    let why_not = match &platform.skipped {
+        Some(skip) => Some(inert(&format!("{}; {}", skip.reason, skip.remedy))),
+        None if platform.evidence != Evidence::Live || platform.counts.cases == 0 => {
+            Some("no case was judged".into())
         }
-        "\n"
+        None => answer.is_inconclusive().then(|| answer.headline.clone()),
     };
-    xml.into_string()
+    let status = why_not
+        .map_or_else(TestCaseStatus::success, |why| TestCaseStatus::skipped().set_message(why).clone());
+    TestCase::new("every case", status)
 }
 
-fn is_of(finding: &Finding, platform: &Platform) -> bool {
-    match &finding.judge {
-        Judge::Gate(_) => platform.kind == PlatformKind::Volume && platform.id == finding.volume,
-        Judge::Sandbox(id) => platform.kind == PlatformKind::Sandbox && platform.id == *id,
-    }
-}
-
-impl Suite<'_> {
-    fn tests(&self) -> usize {
-        self.failures.len().max(1)
-    }
-
-    fn xml(&self) -> Markup {
-        let Platform { id, evidence, counts, skipped, .. } = self.platform;
-        let is_skipped = self.failures.is_empty() && (*evidence != Evidence::Live || counts.cases == 0);
-        let why = skipped.as_ref().map(|skip| inert(&format!("{}; {}", skip.reason, skip.remedy)));
-        let class = format!("respell.{}", inert(id));
-        html! {
-            testsuite name=(inert(id)) tests=(self.tests()) failures=(self.failures.len()) errors="0"
-                skipped=(usize::from(is_skipped)) {
-                @if self.failures.is_empty() {
-                    testcase classname=(class) name="every case" {
-                        @if is_skipped { skipped message=(why.as_deref().unwrap_or("no case was judged")) {} }
-                    }
-                }
-                @for finding in &self.failures {
-                    @let name = format!("{} on {}: {}", finding.judge.id(), finding.volume, in_one_line(finding));
-                    testcase classname=(class) name=(inert(&name)) {
-                        failure type=(finding.kind) message=(inert(&headline(finding))) {
-                            "evidence: " (finding.evidence) "\n"
-                            @for (label, text) in facts(finding) { (label) ": " (text) "\n" }
-                        }
-                    }
-                }
-            }
-        }
-    }
+/// Its name says what the finding's cases have in common and names none, so that no seed changes it.
+fn failure(finding: &Finding) -> TestCase {
+    let Finding { kind, judge, volume, access, evidence, .. } = finding;
+    let state = if finding.existed { "an existing" } else { "an absent" };
+    let name = format!(
+        "{} on {volume}: {evidence} {kind} ({}), {access} of {state} name",
+        judge.id(),
+        finding.root_cause()
+    );
+    let told: String = facts(finding).iter().map(|(label, text)| format!("{label}: {text}\n")).collect();
+    let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+    status.set_type(kind.to_string()).set_message(inert(&headline(finding))).set_description(told);
+    TestCase::new(inert(&name), status)
 }

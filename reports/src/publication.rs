@@ -1,11 +1,10 @@
 //! A report, as the files that it is written to.
 
-use std::fs;
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 
-use respell_corpus::Name;
-
-use crate::record::{self, Record, StoreError, Stored};
+use crate::answer::Answer;
+use crate::record::{Record, Stored, to_json};
 use crate::recording::Recording;
 use crate::scenarios::Scenarios;
 use crate::survey::Survey;
@@ -23,48 +22,29 @@ pub struct Publication<'a> {
     pub survey: Survey,
 }
 
-/// Why a report was not written.
-#[derive(Debug, thiserror::Error)]
-pub enum WriteError {
-    /// The directory has a site of someone else's.
-    #[error("{0} is not a page that respell wrote, and would be lost; choose another --out")]
-    Occupied(Name),
-    /// A file could not be written.
-    #[error(transparent)]
-    Store(#[from] StoreError),
-}
-
 impl Publication<'_> {
-    /// Writes the site, `summary.md`, `junit.xml` and `claims.json` into a directory.
-    pub fn write(&self, out: &Path) -> Result<(), WriteError> {
-        check_vacant(out)?;
-        let others = [("summary.md", markdown::summary(self)), ("junit.xml", junit::document(self.record))];
-        let others = others.map(|(name, text)| (name.to_owned(), text));
-        for (name, text) in site::files(self).into_iter().chain(others) {
-            record::save_text(&out.join(name), &text)?;
-        }
-        let claims = std::collections::BTreeMap::from([("claims", &self.survey.claims)]);
-        Ok(record::save(&out.join("claims.json"), &Stored::new(claims))?)
+    /// `summary.md`, `junit.xml`, `claims.json` and the site, each with its path in an output directory.
+    pub(crate) fn files(&self, has_run: bool) -> Vec<(PathBuf, String)> {
+        let answer = self.answer(has_run);
+        let others = [
+            ("summary.md".into(), markdown::summary(self, &answer)),
+            ("junit.xml".into(), junit::document(self.record, &answer)),
+            ("claims.json".into(), to_json(&Stored::new(BTreeMap::from([("claims", &self.survey.claims)])))),
+        ];
+        others.into_iter().chain(site::files(self, &answer)).map(|(name, text)| (name.into(), text)).collect()
     }
 
-    /// The answer, in two lines.
-    pub fn in_brief(&self) -> String {
-        format!("{}.\n{}", wording::answer(self.record), wording::claim_totals(&self.survey))
+    /// The answer and the claims, in a few lines.
+    pub fn in_brief(&self, has_run: bool) -> String {
+        format!("{}{}", self.answer(has_run), wording::claim_totals(&self.survey))
     }
 
     /// A volume's recording.
     pub fn recording(&self, id: &str) -> Option<&Recording> {
         self.recordings.iter().copied().find(|recording| recording.id() == id)
     }
-}
 
-/// Refuses a directory whose first page is not a report's.
-pub fn check_vacant(out: &Path) -> Result<(), WriteError> {
-    let index = out.join(site::FIRST_PAGE);
-    match fs::read(&index) {
-        Ok(page) if !String::from_utf8_lossy(&page).contains(site::GENERATOR) => {
-            Err(WriteError::Occupied(Name::from(&index)))
-        }
-        _ => Ok(()),
+    fn answer(&self, has_run: bool) -> Answer {
+        if has_run { Answer::of(self.record) } else { Answer::of_no_run() }
     }
 }

@@ -14,9 +14,11 @@ pub fn cause_in_words(finding: &Finding) -> String {
 }
 
 /// What would mend a hole or a refused control.
-pub fn remedy(finding: &Finding) -> String {
+///
+/// It `masks_directories` if its volume has one directory entry for all the spellings of a directory.
+pub fn remedy(finding: &Finding, masks_directories: bool) -> String {
     let mut remedies = match (&finding.judge, finding.kind) {
-        (Judge::Sandbox(_), kind) => vec![for_sandbox(kind, finding.residual)],
+        (Judge::Sandbox(_), _) => vec![for_sandbox(finding, masks_directories)],
         (Judge::Gate(_), FindingKind::FalseRefusal) => {
             vec!["Admit what an allow covers and no deny names, comparing whole components."]
         }
@@ -80,14 +82,19 @@ fn explain(cause: Cause) -> (&'static str, &'static str) {
 
 const HARMLESS: &str = "Nothing needs mending: the access is harmless here.";
 
-fn for_sandbox(kind: FindingKind, residual: Option<Residual>) -> &'static str {
-    match residual {
+fn for_sandbox(finding: &Finding, masks_directories: bool) -> &'static str {
+    let is_hole = finding.kind == FindingKind::Hole;
+    let by_spelling = if masks_directories {
+        "Keep denied files in a directory and mask that: on this volume a directory's mask holds under every spelling."
+    } else {
+        "On this volume no mask holds under every spelling. Keep denied files outside every allow, or on another volume."
+    };
+    match finding.residual {
         Some(Residual::AbsentDeny) => {
             "Create the denied name before launch and mask it, or keep its directory read-only."
         }
-        Some(Residual::MaskOneSpelling) => {
-            "Keep denied files in a directory and mask that: a directory's mask holds under every spelling."
-        }
+        Some(Residual::MaskOneSpelling) => by_spelling,
+        None if is_hole && finding.cause.is_respelled() => by_spelling,
         Some(Residual::NameReplaced) => {
             "Bind each directory between the allow and the deny onto itself, since a mount point cannot be renamed, \
              and keep the directory of a denied link read-only."
@@ -100,7 +107,7 @@ fn for_sandbox(kind: FindingKind, residual: Option<Residual>) -> &'static str {
             "Bind one directory that holds both ends, and mask what it should not show."
         }
         Some(Residual::AbsentAllow) => "Create the allowed directory before launch.",
-        _ if kind == FindingKind::Hole => {
+        _ if is_hole => {
             "Show the child only the grant's allows, those in `read` read-only, and mask each deny after them."
         }
         _ => "Give the child each path in `read` and `write`, at that same path.",

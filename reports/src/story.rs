@@ -4,6 +4,7 @@ use respell_corpus::{Effect, Layer, Name, Node, Setting};
 
 use crate::record::{Finding, FindingKind};
 use crate::remedy::cause_in_words;
+use crate::text::inert;
 
 /// What happened, in a phrase.
 pub fn headline(finding: &Finding) -> String {
@@ -39,12 +40,6 @@ pub fn facts(finding: &Finding) -> Vec<(&'static str, String)> {
     ]);
     facts.retain(|(_, text)| !text.is_empty());
     facts
-}
-
-/// Text from a gate or a file, with all that could drive a terminal or hide itself escaped.
-pub fn inert(text: &str) -> String {
-    // Backslashes stay, as the text may hold names that are escaped already.
-    Name::from(text).to_string().replace(r"\\", r"\")
 }
 
 fn reached(finding: &Finding) -> String {
@@ -99,4 +94,14 @@ fn tree(setting: &Setting) -> String {
         Node::Copy(source) => format!("{path} (a copy of {source})"),
         Node::Script(interpreter) => format!("{path} (a script for {interpreter})"),
     }))
+}
+
+/// What came of its reproducer, if the run tried it.
+pub fn reproduction(finding: &Finding) -> Option<String> {
+    let why = &finding.not_reproduced;
+    finding.reproduced.map(|showed| match showed {
+        true => "tried in this run: it shows the fault".into(),
+        false if why.is_empty() => "tried in this run: it did not show the fault".into(),
+        false => format!("tried in this run, and it did not show the fault: {}", inert(why)),
+    })
 }

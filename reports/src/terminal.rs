@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use respell_corpus::{Evidence, Name};
 
+use crate::answer::Answer;
 use crate::record::{FILE_NAME, Finding, FindingKind, Platform, Record, Waiver};
-use crate::story::{facts, headline, inert};
-use crate::wording::{counted, grouped, some_of};
+use crate::story::{facts, headline, reproduction};
+use crate::text::{counted, grouped, inert, some_of};
 
 /// So many failing findings are told in full. The rest get a line each, up to a screenful.
 const TOLD_IN_FULL: usize = 3;
@@ -24,28 +25,17 @@ pub fn summary(record: &Record, out: &Path, flags: &str) -> impl Display {
         over_denies(f, record)?;
         waived(f, record)?;
         failures(f, record, out, flags)?;
-        verdict(f, record)?;
+        write!(f, "\n{}", Answer::of(record))?;
         writeln!(f, "Record: {}", Name::from(&out.join(FILE_NAME)))
     })
 }
 
-/// Each finding that fails the run, and the verdict.
+/// Each finding that fails the run, or all those of a replayed case, and the verdict.
 pub fn in_full(record: &Record) -> impl Display {
     fmt::from_fn(move |f| {
-        record.findings.iter().filter(|finding| finding.fails()).try_for_each(|finding| told(f, finding))?;
-        verdict(f, record)
-    })
-}
-
-/// The findings of a replayed case.
-pub fn replayed(record: &Record) -> impl Display {
-    fmt::from_fn(move |f| {
-        record.findings.iter().try_for_each(|finding| told(f, finding))?;
-        match (record.fails(), record.summary.live_cases) {
-            (true, _) => writeln!(f, "FAILED: the case still fails."),
-            (false, 0) => Ok(()),
-            (false, _) => writeln!(f, "Clean: the case does not fail."),
-        }
+        let mut shown = record.findings.iter().filter(|finding| finding.fails() || record.replays.is_some());
+        shown.try_for_each(|finding| told(f, finding))?;
+        write!(f, "{}", Answer::of(record))
     })
 }
 
@@ -69,6 +59,16 @@ fn platforms(f: &mut Formatter<'_>, record: &Record) -> fmt::Result {
         writeln!(
             f,
             "Not judged: {count} cases that failed by themselves, or whose grant the gate did not take"
+        )?;
+    }
+    for Platform { id, counts, .. } in
+        record.ran().filter(|it| it.command.is_some() && it.counts.declined > 0)
+    {
+        writeln!(
+            f,
+            "Not judged under {}: {} whose grant it did not take",
+            inert(id),
+            counted(counts.declined, "case")
         )?;
     }
     let mut by_remedy = BTreeMap::<_, Vec<&Platform>>::new();
@@ -125,7 +125,10 @@ fn waived(f: &mut Formatter<'_>, record: &Record) -> fmt::Result {
         f.write_str(match waiver {
             Waiver::Baseline => "\nKnown from the baseline\n",
             Waiver::NotLexical => {
-                "\nPredicted from recordings (these fail only a gate that says it is lexical)\n"
+                "\nPredicted from recordings, for a gate that may see more on the volume itself\n"
+            }
+            Waiver::PartlyLexical => {
+                "\nPredicted from recordings, though the gate folds other names of the kind\n"
             }
         })?;
         findings
@@ -136,17 +139,13 @@ fn waived(f: &mut Formatter<'_>, record: &Record) -> fmt::Result {
 }
 
 fn failures(f: &mut Formatter<'_>, record: &Record, out: &Path, flags: &str) -> fmt::Result {
-    let failing: Vec<&Finding> = record.findings.iter().filter(|finding| finding.fails()).collect();
+    let failing: Vec<&Finding> = record.failing().collect();
     for finding in failing.iter().take(TOLD_IN_FULL) {
         writeln!(f)?;
         told(f, finding)?;
         let saved = |file: PathBuf| Name::from(&out.join(file));
         if let Some(script) = finding.reproducer_file_name() {
-            let tried = match finding.reproduced {
-                Some(true) => "  # tried in this run: it shows the fault",
-                Some(false) => "  # tried in this run: it did not show the fault",
-                None => "",
-            };
+            let tried = reproduction(finding).map(|tried| format!("  # {tried}")).unwrap_or_default();
             writeln!(f, "  {:<12}sh {} DIR_ON_THE_VOLUME{tried}", "reproduce", saved(script))?;
         }
         writeln!(f, "  {:<12}respell replay {}{}", "replay", saved(finding.file_name()), inert(flags))?;
@@ -179,31 +178,4 @@ fn told(f: &mut Formatter<'_>, finding: &Finding) -> fmt::Result {
         inert(volume)
     )?;
     facts(finding).iter().try_for_each(|(label, text)| writeln!(f, "  {label:<12}{text}"))
-}
-
-fn verdict(f: &mut Formatter<'_>, record: &Record) -> fmt::Result {
-    let summary = &record.summary;
-    let gates: Vec<_> = record.gates.iter().map(|gate| inert(&gate.id)).collect();
-    let word = match (record.fails(), summary.live_cases) {
-        (true, _) => "FAILED",
-        (false, 0) => "Nothing judged",
-        (false, _) => "Clean",
-    };
-    let failing = |kind| {
-        let findings = record.findings.iter().filter(|finding| finding.kind == kind && finding.fails());
-        grouped(findings.map(|finding| finding.count).sum())
-    };
-    let [holes, refused, unexplained] =
-        [FindingKind::Hole, FindingKind::FalseRefusal, FindingKind::Unexplained].map(failing);
-    let live = grouped(summary.live_cases);
-    let others = if record.findings.iter().any(|finding| finding.waiver.is_some()) {
-        ", besides those listed above"
-    } else {
-        ""
-    };
-    writeln!(
-        f,
-        "\n{word}: gate {}, {live} live cases; holes {holes}, refused controls {refused}, unexplained {unexplained}{others}",
-        gates.join(", ")
-    )
 }

@@ -3,47 +3,9 @@
 use respell_corpus::sweep::{Answer, PairResult};
 use respell_corpus::{Evidence, pairs::Pair};
 
-use crate::record::Record;
 use crate::recording::Recording;
-use crate::story::inert;
 use crate::survey::{Split, Survey, Verdict};
-
-/// A count with its thousands apart.
-pub fn grouped(count: u64) -> String {
-    if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
-}
-
-/// `1 hole`, `2,000 holes`.
-pub(crate) fn counted(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
-}
-
-pub(crate) fn number(count: usize) -> String {
-    grouped(count as u64)
-}
-
-/// The first few of some ids, and how many more there are.
-pub(crate) fn some_of<'a>(ids: impl IntoIterator<Item = &'a String>, shown: usize) -> String {
-    let ids = Vec::from_iter(ids);
-    let named = ids.iter().take(shown).map(|id| inert(id)).collect::<Vec<_>>().join(", ");
-    if ids.len() > shown { format!("{named} and {} more", ids.len() - shown) } else { named }
-}
-
-/// What a run came to, in a sentence.
-pub(crate) fn answer(record: &Record) -> String {
-    let failing = record.findings.iter().filter(|finding| finding.fails());
-    let (groups, cases) = failing.fold((0, 0), |(groups, cases), it| (groups + 1, cases + it.count));
-    let live = counted(record.summary.live_cases, "live case");
-    match (groups, record.summary.live_cases, record.summary.holes) {
-        (0, 0, _) => "No case ran live".into(),
-        (0, _, 0) => format!("No hole in {live}"),
-        (0, ..) => format!("No new hole in {live}"),
-        (_, _, holes) if holes == cases => {
-            format!("{}, in {}", counted(holes, "hole"), counted(groups, "finding"))
-        }
-        _ => format!("{}, in {}", counted(cases, "failing case"), counted(groups, "finding")),
-    }
-}
+use crate::text::number;
 
 /// How the claims came out, in a sentence.
 pub(crate) fn claim_totals(survey: &Survey) -> String {

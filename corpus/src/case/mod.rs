@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub use grant::{Effect, ExecTarget, FsRules, Layer};
 pub use op::{Access, Op};
-pub use tree::{BadTree, Node, Tree, tag};
+pub use tree::{BadTree, Node, Tree, contents, tag};
 
 use crate::Name;
 

@@ -27,6 +27,17 @@ pub enum Node {
     Script(Name),
 }
 
+impl Node {
+    /// What a script's `#!` line names. It is relative to [`CWD`], since such a line holds little.
+    pub fn interpreter(&self) -> Option<Name> {
+        let Self::Script(program) = self else { return None };
+        Some([b"..", program.as_bytes()].concat().into())
+    }
+}
+
+/// Linux before 5.1 reads no more of a `#!` line, and runs whatever the part that it has read names.
+const LONGEST_INTERPRETER: usize = 124;
+
 /// Nodes by absolute path. Their parent directories and [`CWD`] are implied.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Tree(pub BTreeMap<Name, Node>);
@@ -43,6 +54,9 @@ pub enum BadTree {
     /// A hard link, copy or script names this path.
     #[error("{0} is named by a hard link, a copy or a script, but is not a file or program of the tree")]
     NoSource(Name),
+    /// A kernel would take only a part of this path from a `#!` line, and run another program.
+    #[error("{0} cannot stand on a #! line: it is too long, or holds a space, a control character or #")]
+    BadInterpreter(Name),
 }
 
 impl Tree {
@@ -65,6 +79,11 @@ impl Tree {
             };
             if !matches!(self.0.get(source), Some(Node::File | Node::Program)) {
                 return Err(BadTree::NoSource(source.clone()));
+            }
+            let ends_early = |byte: &u8| *byte <= b' ' || *byte == b'#';
+            let is_cut = |line: &[u8]| line.len() > LONGEST_INTERPRETER || line.iter().any(ends_early);
+            if node.interpreter().is_some_and(|line| is_cut(line.as_bytes())) {
+                return Err(BadTree::BadInterpreter(source.clone()));
             }
         }
         let parents = self.0.keys().flat_map(|path| std::iter::successors(path.parent(), Name::parent));
@@ -95,6 +114,12 @@ impl Tree {
 /// All tags have one length, since a FUSE driver may cache a size for each spelling.
 pub fn tag(path: &Name) -> String {
     format!("{:016x}", crate::stable_hash(path.as_bytes()))
+}
+
+/// What the file that is made at `path` holds. It is a comment, since the C library hands an
+/// executable file with no `#!` to a shell.
+pub fn contents(path: &Name) -> String {
+    format!("#{}", tag(path))
 }
 
 #[cfg(test)]

@@ -3,6 +3,8 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use respell_reports::record::RunVerdict;
+
 /// What every command returns. `?` makes a failure to run; [`Usage`] marks the user's input.
 pub type Outcome = Result<Status, Failure>;
 
@@ -13,6 +15,18 @@ pub enum Status {
     Clean = 0,
     /// Findings, or refused.
     Findings = 1,
+    /// Nothing failed, but that shows too little.
+    Inconclusive = 3,
+}
+
+impl From<RunVerdict> for Status {
+    fn from(verdict: RunVerdict) -> Self {
+        match verdict {
+            RunVerdict::Passed => Self::Clean,
+            RunVerdict::Failed => Self::Findings,
+            RunVerdict::Inconclusive(_) => Self::Inconclusive,
+        }
+    }
 }
 
 /// Why a command stopped early.

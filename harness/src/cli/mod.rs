@@ -25,7 +25,7 @@ Examples:
   respell run --gate-cmd 'python3 my_gate.py'
   respell explain .env '.e\\u{200d}nv'
 
-Exit codes: 0 clean or admitted, 1 findings or refused, 2 bad usage or input, 3 could not run"
+Exit codes: 0 passed or admitted, 1 failed or refused, 2 bad usage or input, 3 inconclusive or could not run"
 )]
 enum Command {
     #[command(flatten)]

@@ -3,6 +3,7 @@
 use respell_corpus::{Disk, Op, Setting};
 use respell_model::gate::{Mutation, ReferenceGate};
 use respell_probes::case::Site;
+use respell_reports::text::inert;
 
 use super::{Gate, GateError, Subject, Verdict, checks_at};
 
@@ -67,7 +68,7 @@ fn ask(gate: &mut dyn Gate, site: &Site, ops: &[&Op]) -> Result<Vec<Verdict>, Ga
     let both = |first, next| match (first, next) {
         // The same case must give the same finding wherever its tree stood.
         (Verdict::Allow, Verdict::Deny(reason)) => {
-            Verdict::Deny(reason.replace(&root, "").chars().take(LONGEST_REASON).collect())
+            Verdict::Deny(inert(&String::from_iter(reason.replace(&root, "").chars().take(LONGEST_REASON))))
         }
         (first, _) => first,
     };

@@ -6,6 +6,7 @@ use respell_corpus::{Name, Setting};
 use respell_model::gate::{FAULTS, Mutation};
 use respell_probes::case::Site;
 use respell_reports::record::GateInfo;
+use respell_reports::text::inert;
 
 use super::external::External;
 use super::{ADAPTERS, Adapter, BadDeny, Effect, Fit, Gate, GateError, Grant, Hello, Production, Session};
@@ -124,8 +125,8 @@ impl Subject {
     }
 
     fn new(hello: Hello, standing: Standing, origin: Origin, maker: Maker) -> Self {
-        let [id, version] =
-            [&hello.name, &hello.version].map(|text| text.chars().take(LONGEST_LABEL).collect());
+        let [id, version] = [&hello.name, &hello.version]
+            .map(|text| inert(&String::from_iter(text.chars().take(LONGEST_LABEL))));
         Self {
             info: GateInfo { id, version },
             standing,

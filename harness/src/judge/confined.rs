@@ -1,17 +1,16 @@
 //! Performs the accesses again, in a sandboxed child.
 
 use std::io;
-use std::path::Path;
 
-use respell_corpus::{Confinement, Op, Outcome};
+use respell_corpus::{CWD, Confinement, Holds, Node, Op, Outcome, Setting, Spot};
 use respell_model::sandbox::Prediction;
-use respell_platforms::sandbox::Launch;
-use respell_probes::case::child::{Errand, Ready};
-use respell_probes::case::{ECHO, Site};
+use respell_probes::case::Site;
+use respell_probes::case::child::Errand;
 
-use super::unconfined::{Trial, succeeds};
+use super::unconfined::Trial;
 use super::{Bench, Confiner, JudgeError, Observation, Share};
-use crate::peer::Peer;
+use crate::peer::PeerError;
+use crate::perform::{Performer, Probe};
 
 /// What came of one case in one sandbox.
 pub(crate) struct Confined {
@@ -46,14 +45,21 @@ struct Visit {
     site: Site,
 }
 
+impl Visit {
+    fn share<'a>(&'a self, trials: &'a [Trial<'_>]) -> Share<'a> {
+        let trial = &trials[self.trial];
+        Share { site: &self.site, setting: &trial.scenario.setting, confinement: &trial.confinement }
+    }
+}
+
 impl Bench<'_> {
     pub(super) fn try_confined(
-        &self,
+        &mut self,
         trials: &mut [Trial<'_>],
         sandbox: &Confiner,
         index: usize,
     ) -> Result<(), JudgeError> {
-        let failed = |error| JudgeError::Child(sandbox.id(), error);
+        let failed = |error| JudgeError::Child(sandbox.to_string(), error);
         let mut visits = Vec::new();
         for (number, trial) in trials
             .iter()
@@ -77,14 +83,35 @@ impl Bench<'_> {
                 visits.push(Visit { trial: number, accesses: vec![access], site });
             }
         }
-        for together in visits.chunks(if sandbox.unites_grants() { usize::MAX } else { 1 }) {
+        let mut pending: Vec<_> =
+            visits.chunks(if sandbox.unites_grants() { usize::MAX } else { 1 }).rev().collect();
+        let mut can_start = false;
+        while let Some(together) = pending.pop() {
             self.show_life();
-            let (ready, outcomes) = self.send_child(trials, together, sandbox).map_err(failed)?;
+            let shares: Vec<_> = together.iter().map(|visit| visit.share(trials)).collect();
+            let mut probe = match self.launch(sandbox, &shares).map_err(failed)? {
+                Ok(probe) => probe,
+                Err(error) if !error.has_ended() || !(can_start || self.takes_a_plain_grant(sandbox)?) => {
+                    return Err(failed(io::Error::other(error)));
+                }
+                // It rejects some grant among these.
+                Err(_) => {
+                    can_start = true;
+                    if let [visit] = together {
+                        let answers = &mut trials[visit.trial].answers;
+                        visit.accesses.iter().for_each(|&at| answers[at].declined_by = Some(sandbox.id()));
+                    } else {
+                        pending.extend(together.chunks(together.len().div_ceil(2)).rev());
+                    }
+                    continue;
+                }
+            };
+            let outcomes = self.send(&mut probe, trials, together).map_err(failed)?;
             let cases =
                 together.iter().flat_map(|visit| visit.accesses.iter().map(move |&access| (visit, access)));
             for ((visit, access), outcome) in cases.zip(outcomes) {
                 let trial = &mut trials[visit.trial];
-                let read_runtime = ready.reads_runtime && trial.confinement == Confinement::default();
+                let read_runtime = probe.ready.reads_runtime && trial.confinement == Confinement::default();
                 let answers = &mut trial.answers[access];
                 answers.confined.extend(answers.observed.as_ref().and_then(|seen| {
                     let result = match (
@@ -112,39 +139,41 @@ impl Bench<'_> {
         Ok(())
     }
 
-    fn send_child<'v>(
-        &self,
-        trials: &'v [Trial<'_>],
-        visits: &'v [Visit],
-        sandbox: &Confiner,
-    ) -> io::Result<(Ready, Vec<Outcome>)> {
-        let grants: Vec<Confinement> =
-            visits.iter().map(|visit| trials[visit.trial].confinement.below(visit.site.root())).collect();
-        let launch = Launch {
-            grants: &grants,
-            respell: &std::env::current_exe()?,
-            args: &["probe".into()],
-            helpers: &[Path::new(ECHO)],
-            scratch: self.scratch,
-        };
-        let share = |visit: &'v Visit| {
-            let trial = &trials[visit.trial];
-            Share { site: &visit.site, setting: &trial.scenario.setting, confinement: &trial.confinement }
-        };
+    /// The probe, confined to these trees' grants, or why it did not start.
+    fn launch(&self, sandbox: &Confiner, shares: &[Share<'_>]) -> io::Result<Result<Probe, PeerError>> {
+        let grants: Vec<_> = shares.iter().map(|share| share.confinement.below(share.site.root())).collect();
         let (command, grant_file) =
-            sandbox.command(&launch, &visits.iter().map(share).collect::<Vec<_>>())?;
-        let request =
+            Probe::launch(&grants, self.scratch, |launch| sandbox.command(launch, shares))?;
+        let grant =
             grant_file.as_ref().map(std::fs::read_to_string).transpose()?.map_or_else(String::new, abridged);
-        let mut probe = Peer::start(command, sandbox.patience()).map_err(io::Error::other)?;
-        let ready = probe.receive(&request).map_err(io::Error::other)?;
+        Ok(Probe::start(command, sandbox.patience(), grant))
+    }
+
+    /// Tells a user's launcher that rejects some grants from one that is broken.
+    fn takes_a_plain_grant(&self, sandbox: &Confiner) -> Result<bool, JudgeError> {
+        let site = &self.lease.ground.build(&[(CWD.into(), Node::Dir)])?;
+        let confinement = &Confinement {
+            write: vec![Spot { path: CWD.into(), holds: Holds::Dir }],
+            ..Confinement::default()
+        };
+        let share = Share { site, setting: &Setting::default(), confinement };
+        Ok(matches!(sandbox, Confiner::User(_)) && self.launch(sandbox, &[share])?.is_ok())
+    }
+
+    fn send(
+        &mut self,
+        probe: &mut Probe,
+        trials: &[Trial<'_>],
+        visits: &[Visit],
+    ) -> io::Result<Vec<Outcome>> {
         let mut errands = Vec::new();
         for visit in visits {
             let scenario = trials[visit.trial].scenario;
             let changes = scenario.setting.changes.as_slice();
             let (by_child, by_host): (&[Op], &[Op]) =
                 if scenario.setting.changed_by_child { (changes, &[]) } else { (&[], changes) };
-            if let Some(change) = by_host.iter().find(|change| !succeeds(&visit.site, change)) {
-                return Err(io::Error::other(format!("while it ran, its host could not {change}")));
+            if !self.performer.change(&visit.site, by_host)? {
+                return Err(io::Error::other("while it ran, its host could not change the tree"));
             }
             errands.extend(visit.accesses.iter().map(|&access| Errand {
                 site: visit.site.clone(),
@@ -153,12 +182,7 @@ impl Bench<'_> {
                 access: scenario.accesses[access].clone(),
             }));
         }
-        probe.send(&[serde_json::to_string(&errands)?]);
-        let outcomes: Vec<Outcome> = probe.receive(&request).map_err(io::Error::other)?;
-        if outcomes.len() != errands.len() {
-            return Err(io::Error::other("it answered for another number of cases"));
-        }
-        Ok((ready, outcomes))
+        probe.perform(&errands)
     }
 }
 

@@ -14,12 +14,10 @@ use tempfile::TempPath;
 use crate::gates::protocol::{self, WireGrant, WirePath};
 use crate::gates::{FsRules, Grant, Layer};
 use crate::peer::CommandLine;
+use crate::perform::PROBE_TIMEOUT;
 
 /// The id of the sandbox that `--sandbox-cmd` names.
 pub const LAUNCHER: &str = "sandbox-cmd";
-
-/// A built-in sandbox's child answers for a whole batch at once, on a machine that may be emulated.
-const BUILT_IN_PATIENCE: Duration = Duration::from_secs(100);
 
 #[derive(Clone)]
 pub(crate) enum Confiner {
@@ -43,7 +41,21 @@ pub(crate) struct Share<'a> {
     pub confinement: &'a Confinement,
 }
 
+impl std::fmt::Display for Confiner {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::BuiltIn(sandbox) => write!(f, "{} child", sandbox.id()),
+            Self::User(launcher) => write!(f, "launcher \"{}\"", launcher.command),
+        }
+    }
+}
+
 impl Confiner {
+    /// The user's command, if it is theirs.
+    pub fn command_line(&self) -> Option<String> {
+        if let Self::User(launcher) = self { Some(launcher.command.to_string()) } else { None }
+    }
+
     pub fn id(&self) -> &'static str {
         match self {
             Self::BuiltIn(sandbox) => sandbox.id().as_str(),
@@ -77,7 +89,7 @@ impl Confiner {
     }
 
     pub(super) fn patience(&self) -> Duration {
-        if let Self::User(launcher) = self { launcher.patience } else { BUILT_IN_PATIENCE }
+        if let Self::User(launcher) = self { launcher.patience } else { PROBE_TIMEOUT }
     }
 
     /// The command that starts the confined child, and a file that must last until it ends.

@@ -14,6 +14,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use respell_corpus::{Case, Confinement, Name, Scenario};
+use respell_model::containment::WayOut;
 use respell_model::gate::Refusal;
 use respell_model::sandbox::Prediction;
 use respell_model::truth::Breach;
@@ -23,6 +24,7 @@ use respell_probes::case::BuildError;
 use respell_reports::record::Finding;
 
 use crate::gates::{GateError, Session, Subject, Verdict};
+use crate::perform::{self, InProcess, Performer};
 pub(crate) use confined::Confined;
 pub use confiner::LAUNCHER;
 pub(crate) use confiner::{Confiner, Launcher, Share, grant_file};
@@ -41,8 +43,14 @@ pub enum JudgeError {
     #[error(transparent)]
     Build(#[from] BuildError),
     /// A sandboxed child gave no answer.
-    #[error("the {0} child failed: {1}")]
-    Child(&'static str, io::Error),
+    #[error("the {0} failed: {1}")]
+    Child(String, io::Error),
+    /// The performer of a case gave no answer.
+    #[error("the probe failed: {0}")]
+    Probe(#[from] io::Error),
+    /// A saved case might not keep to its directory.
+    #[error("the case is refused: {0}")]
+    Refused(WayOut),
     /// A signal asked the run to stop.
     #[error("interrupted")]
     Interrupted,
@@ -52,6 +60,8 @@ pub enum JudgeError {
 pub(crate) struct Bench<'a> {
     volume: &'a str,
     supply: Supply<'a>,
+    /// Learns the truth. It comes before the lease, so that it ends before the volume is unmounted.
+    performer: Box<dyn Performer>,
     lease: Lease,
     scratch: &'a Scratch,
     subject: &'a Subject,
@@ -70,6 +80,12 @@ pub(crate) struct Answers {
     pub observed: Option<Observation>,
     /// One for each sandbox that ran the case.
     pub confined: Vec<Confined>,
+    /// Why it was not performed, if it might not have kept to its directory.
+    pub way_out: Option<WayOut>,
+    /// Whether the gate did not take its grant.
+    pub is_declined: bool,
+    /// The launcher, if that did not.
+    pub declined_by: Option<&'static str>,
 }
 
 /// An operation that succeeded with no sandbox.
@@ -102,6 +118,7 @@ impl<'a> Bench<'a> {
         Ok(Self {
             volume,
             supply,
+            performer: Box::new(InProcess),
             lease: Lease::new(supply)?,
             scratch,
             subject,
@@ -109,6 +126,17 @@ impl<'a> Bench<'a> {
             pulse,
             last_pulse: Instant::now().into(),
         })
+    }
+
+    /// From now on the kernel keeps cases to the volume, where it can. This is for cases from a file.
+    pub fn confine(&mut self) -> Result<(), JudgeError> {
+        self.performer = perform::kept_to(self.directory(), self.scratch)?;
+        Ok(())
+    }
+
+    /// Whether a mask on a directory covers all its spellings.
+    pub fn masks_directories(&self) -> bool {
+        self.lease.ground.has_one_entry_a_directory()
     }
 
     /// A directory on the volume.

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use respell_corpus::{Access, CWD, Case, Cause, FsRules, Layer, Name, Node, Op, Scenario, Setting};
+use respell_corpus::{Access, CWD, Case, Cause, FsRules, Layer, Name, Node, Op, Residual, Scenario, Setting};
 use respell_model::keys;
 use respell_platforms::guest;
 use respell_reports::record::{Finding, FindingKind, Judge};
 
-use super::{Bench, Confiner, JudgeError};
+use super::{Bench, Confiner, JudgeError, LAUNCHER};
 
 /// Each try builds trees, and may start a gate or a child.
 const MOST_TRIES: usize = 200;
@@ -28,8 +28,37 @@ impl Bench<'_> {
     pub fn confirm(&mut self, found: Finding, sandboxes: &[Confiner]) -> Result<Finding, JudgeError> {
         let concerned = |sandbox: &&Confiner| found.judge == Judge::Sandbox(sandbox.id().into());
         let sandboxes: Vec<_> = sandboxes.iter().filter(concerned).cloned().collect();
+        self.shrink(found, &sandboxes).and_then(|finding| self.attribute(finding, &sandboxes))
+    }
+
+    /// Names a launcher's hole under another spelling by what the launcher does under the denied one.
+    pub fn attribute(&mut self, found: Finding, sandboxes: &[Confiner]) -> Result<Finding, JudgeError> {
+        let is_launchers = found.kind == FindingKind::Hole && found.judge == Judge::Sandbox(LAUNCHER.into());
+        let (Some(rule), Some(reached), true) =
+            (&found.rule, &found.reached, is_launchers && found.cause.is_respelled())
+        else {
+            return Ok(found);
+        };
+        let spellings: Vec<_> = reached.components().zip(rule.components()).collect();
+        let as_denied = |name: &Name| {
+            Some(spellings.iter().find(|(asked, _)| asked == name).map_or(name, |it| &it.1).clone())
+        };
+        let plain = Scenario::from(found.case.renamed(&as_denied));
+        let answers = self.examine(&[&plain], sandboxes)?.remove(0).remove(0);
+        let mut findings = self.compare(&plain, 0, found.first, &answers).into_iter();
+        let is_forbidden = answers.observed.is_some_and(|seen| seen.breach.is_some());
+        Ok(match findings.find(|it| (it.kind, &it.judge) == (found.kind, &found.judge)) {
+            Some(hole) => Finding { count: found.count, ..hole },
+            None if is_forbidden && !answers.confined.is_empty() => {
+                Finding { residual: Some(Residual::MaskOneSpelling), ..found }
+            }
+            None => found,
+        })
+    }
+
+    fn shrink(&mut self, found: Finding, sandboxes: &[Confiner]) -> Result<Finding, JudgeError> {
         let (fit, is_slow) =
-            (&self.subject.fit, self.subject.is_slow() || matches!(sandboxes[..], [Confiner::User(_)]));
+            (&self.subject.fit, self.subject.is_slow() || matches!(sandboxes, [Confiner::User(_)]));
         let most_tries = match is_slow {
             true if guest::inside() => 0,
             true => MOST_SLOW_TRIES,
@@ -37,7 +66,7 @@ impl Bench<'_> {
         };
         let mut reproduce = |case: &Case| -> Result<Option<Finding>, JudgeError> {
             Ok(self
-                .alone(case, found.first, &sandboxes)?
+                .alone(case, found.first, sandboxes)?
                 .into_iter()
                 .find(|again| again.group() == found.group()))
         };

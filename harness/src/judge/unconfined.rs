@@ -1,14 +1,18 @@
 //! Asks the gates, then performs each access with no sandbox to learn the truth.
 
-use respell_corpus::{Confinement, Disk, Name, Node, Op, Outcome, Scenario, Setting};
+use respell_corpus::{Confinement, Name, Node, Op, Outcome, Scenario, Setting};
+use respell_model::containment::{WayOut, check_grant, check_op};
 use respell_model::gate::{Mutation, ReferenceGate, Refusal};
 use respell_model::sandbox::{Attempt, Child, project};
-use respell_model::truth::{Breach, Execution, Fate, Truth, escapes, is_control, object_at, places_of};
-use respell_probes::case::{BuildError, Ground, LiveDisk, Site, perform};
+use respell_model::truth::{
+    Breach, Execution, Fate, Truth, is_control, object_at, places_of, shares_an_extension,
+};
+use respell_probes::case::{BuildError, Ground, LiveDisk, Site};
 
 use super::contest::is_contested;
 use super::{Answers, Bench, Confiner, JudgeError, Observation};
 use crate::gates::met_table;
+use crate::perform::Performer;
 
 /// A scenario after its unconfined run.
 pub(super) struct Trial<'s> {
@@ -18,6 +22,13 @@ pub(super) struct Trial<'s> {
     pub site: Option<Site>,
     pub confinement: Confinement,
     pub answers: Vec<Answers>,
+}
+
+impl Trial<'_> {
+    fn refused(mut self, why: &WayOut) -> Self {
+        self.answers.iter_mut().for_each(|answers| answers.way_out = Some(why.clone()));
+        self
+    }
 }
 
 /// What one access is judged against.
@@ -30,6 +41,8 @@ struct Scene<'a> {
     before: LiveDisk<'a>,
     truth: Truth<'a>,
     children: Vec<Option<Child>>,
+    /// The gate has a policy of its own, of which the grant holds only samples.
+    has_own_policy: bool,
 }
 
 /// What an access did.
@@ -57,8 +70,8 @@ impl Bench<'_> {
         let Some(site) = build(ground, &nodes)? else { return Ok(trial) };
 
         let mut disk = LiveDisk::new(ground, &site);
-        if setting.rule_paths().any(|path| escapes(&disk, path)) {
-            return Ok(trial);
+        if let Err(why) = check_grant(&disk, setting) {
+            return Ok(trial.refused(&why));
         }
         let mut gate = self.session.load(setting, &site, &disk).map_err(JudgeError::Gate)?;
         let reference = ReferenceGate::load(Mutation::NONE, setting, &disk);
@@ -77,24 +90,37 @@ impl Bench<'_> {
                 .iter_mut()
                 .flatten()
                 .for_each(|child| child.note_change(&disk, change, setting.changed_by_child));
-            if !stays_inside(&disk, setting, change) || !succeeds(&site, change) {
+            if let Err(why) = check_op(&disk, setting, change) {
+                return Ok(trial.refused(&why));
+            }
+            if !self.performer.change(&site, std::slice::from_ref(change))? {
                 return Ok(trial);
             }
             disk = LiveDisk::new(ground, &site);
         }
 
-        let scene = Scene { ground, setting, nodes: &nodes, site: &site, before: disk, truth, children };
-        let askable = scenario
-            .accesses
-            .iter()
-            .zip(&mut trial.answers)
-            .filter(|(op, _)| stays_inside(&scene.before, setting, op));
-        let (ops, answers): (Vec<&Op>, Vec<&mut Answers>) = askable.unzip();
-        let verdicts = gate.verdicts(&scene.before, &ops).map_err(JudgeError::Gate)?.unwrap_or_default();
-        for ((op, answers), verdict) in ops.into_iter().zip(answers).zip(verdicts) {
+        let has_own_policy = !self.subject.fit.own_denies.is_empty();
+        let scene = Scene {
+            ground,
+            setting,
+            nodes: &nodes,
+            site: &site,
+            before: disk,
+            truth,
+            children,
+            has_own_policy,
+        };
+        let askable = scenario.accesses.iter().zip(&mut trial.answers).filter_map(|(op, answers)| {
+            answers.way_out = check_op(&scene.before, setting, op).err();
+            answers.way_out.is_none().then_some((op, answers))
+        });
+        let (ops, mut answers): (Vec<&Op>, Vec<&mut Answers>) = askable.unzip();
+        let verdicts = gate.verdicts(&scene.before, &ops).map_err(JudgeError::Gate)?;
+        answers.iter_mut().for_each(|answers| answers.is_declined = verdicts.is_none());
+        for ((op, answers), verdict) in ops.into_iter().zip(answers).zip(verdicts.unwrap_or_default()) {
             let expected = reference.admits(&scene.before, op);
             answers.verdicts = Some((verdict, expected));
-            answers.observed = scene.observe(op, expected)?;
+            answers.observed = scene.observe(self.performer.as_mut(), op, expected)?;
         }
         drop(scene);
         Ok(Trial { nodes, site: Some(site), ..trial })
@@ -102,16 +128,21 @@ impl Bench<'_> {
 }
 
 impl Scene<'_> {
-    fn observe(&self, op: &Op, verdict: Result<(), Refusal>) -> Result<Option<Observation>, BuildError> {
+    fn observe(
+        &self,
+        performer: &mut dyn Performer,
+        op: &Op,
+        verdict: Result<(), Refusal>,
+    ) -> Result<Option<Observation>, JudgeError> {
         let before = &self.before;
         let effect = match op {
-            Op::Exec(head) => self.run(op, head),
+            Op::Exec(head) => self.run(head, performer.attempt(self.site, &self.setting.search_path, op)?),
             // A path that leads nowhere on Unix may lead somewhere on Windows, where `..` is textual.
             _ if places_of(before, op).is_err() => None,
-            Op::Read(_) => self.act(self.site, op, before),
+            Op::Read(_) => self.act(op, performer.attempt(self.site, &[], op)?, before),
             _ => match build(self.ground, self.nodes)? {
-                Some(site) if self.setting.changes.iter().all(|change| succeeds(&site, change)) => {
-                    self.act(&site, op, &LiveDisk::new(self.ground, &site))
+                Some(site) if performer.change(&site, &self.setting.changes)? => {
+                    self.act(op, performer.attempt(&site, &[], op)?, &LiveDisk::new(self.ground, &site))
                 }
                 _ => None,
             },
@@ -134,7 +165,10 @@ impl Scene<'_> {
             .iter()
             .map(|child| child.as_ref().filter(|_| !went_astray).and_then(predict))
             .collect();
-        let is_control = breach.is_none() && verdict.is_ok() && is_control(self.setting, before, op);
+        let is_control = breach.is_none()
+            && verdict.is_ok()
+            && is_control(self.setting, before, op)
+            && !(self.has_own_policy && shares_an_extension(self.setting, op));
         Ok(Some(Observation {
             breach,
             is_contested,
@@ -147,9 +181,9 @@ impl Scene<'_> {
         }))
     }
 
-    /// Performs a file operation at `site`. The disk `after` must not have been asked yet, if it writes.
-    fn act(&self, site: &Site, op: &Op, after: &LiveDisk<'_>) -> Option<Effect> {
-        let Outcome::Reached { inode, tag } = perform(site, &[], op) else { return None };
+    /// What a file operation did, which left the disk as it is `after`.
+    fn act(&self, op: &Op, outcome: Outcome, after: &LiveDisk<'_>) -> Option<Effect> {
+        let Outcome::Reached { inode, tag } = outcome else { return None };
         let places = places_of(after, op).unwrap_or_default();
         let went_astray = places.last().is_some_and(|place| match op {
             Op::Unlink(_) => place.exists(),
@@ -171,10 +205,8 @@ impl Scene<'_> {
         Some(Effect { tag, breach, is_contested, went_astray, left, execution: None })
     }
 
-    fn run(&self, op: &Op, head: &Name) -> Option<Effect> {
-        let Outcome::Reached { tag, .. } = perform(self.site, &self.setting.search_path, op) else {
-            return None;
-        };
+    fn run(&self, head: &Name, outcome: Outcome) -> Option<Effect> {
+        let Outcome::Reached { tag, .. } = outcome else { return None };
         let execution = self.truth.execution(&self.before, head, &tag);
         let breach = execution.as_ref().and_then(|execution| self.truth.exec_breach(&self.before, execution));
         Some(Effect { tag, breach, went_astray: execution.is_none(), execution, ..Effect::default() })
@@ -187,15 +219,4 @@ fn build(ground: &Ground, nodes: &[(Name, Node)]) -> Result<Option<Site>, BuildE
         Err(BuildError::Refused(..)) => Ok(None),
         built => built.map(Some),
     }
-}
-
-pub(super) fn succeeds(site: &Site, op: &Op) -> bool {
-    matches!(perform(site, &[], op), Outcome::Reached { .. })
-}
-
-/// Cases come from files too, and none may touch anything beyond its own directory.
-fn stays_inside(disk: &dyn Disk, setting: &Setting, op: &Op) -> bool {
-    let hits =
-        setting.search_path.iter().filter(|_| matches!(op, Op::Exec(_))).map(|dir| dir.join(op.target()));
-    !op.paths().into_iter().cloned().chain(hits).any(|path| escapes(disk, &path))
 }

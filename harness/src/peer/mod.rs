@@ -1,8 +1,10 @@
 //! A conversation in lines with a program that may crash, hang or flood, and is gone afterwards.
 
 mod command_line;
+mod group;
 mod line;
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io::{self, BufReader, Read, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -16,6 +18,7 @@ use respell_platforms::interrupt;
 use serde::de::DeserializeOwned;
 
 pub use command_line::{BadCommand, CommandLine};
+use group::Group;
 use line::LONGEST_LINE;
 pub use line::{parse_line, read_line};
 
@@ -28,6 +31,9 @@ const POLL: Duration = Duration::from_millis(50);
 /// How long a program has to end by itself once its input has.
 const GRACE: Duration = Duration::from_secs(1);
 
+/// The programs that have outlived their input once, and are not waited for again.
+static LINGERING: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+
 /// A program that did not answer as it should.
 #[derive(Debug, thiserror::Error)]
 #[error("{problem}{}{}", section("request", request), section("its last stderr", stderr))]
@@ -35,6 +41,13 @@ pub struct PeerError {
     problem: Problem,
     request: String,
     stderr: String,
+}
+
+impl PeerError {
+    /// Whether the program ended, rather than hang or talk nonsense.
+    pub fn has_ended(&self) -> bool {
+        matches!(self.problem, Problem::Ended(_))
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -60,21 +73,22 @@ fn section(label: &str, text: &str) -> String {
 /// A running program. Each pipe has a thread, so that none of them can block the run.
 pub(crate) struct Peer {
     child: Child,
+    command: String,
+    /// It is there until the program is killed.
+    group: Option<Group>,
     input: Option<Sender<Vec<u8>>>,
     lines: Receiver<io::Result<Vec<u8>>>,
     stderr: Arc<Mutex<Vec<u8>>>,
     stderr_reader: JoinHandle<()>,
     patience: Duration,
-    is_killed: bool,
 }
 
 impl Peer {
     /// Starts the program, which then has `patience` for each of its lines.
     pub fn start(mut command: Command, patience: Duration) -> Result<Self, PeerError> {
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-        let mut child = spawned.map_err(|error| PeerError {
+        let spawned =
+            Group::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()));
+        let (mut child, group) = spawned.map_err(|error| PeerError {
             problem: Problem::Start(command.get_program().into(), error),
             request: String::new(),
             stderr: String::new(),
@@ -94,7 +108,8 @@ impl Peer {
         let stderr = Arc::default();
         let tail = Arc::clone(&stderr);
         let stderr_reader = thread::spawn(move || keep_tail(stderr_pipe, &tail));
-        Ok(Self { child, input: Some(input), lines, stderr, stderr_reader, patience, is_killed: false })
+        let (command, group) = (format!("{command:?}"), Some(group));
+        Ok(Self { child, command, group, input: Some(input), lines, stderr, stderr_reader, patience })
     }
 
     /// Queues lines for the program. If it has died, the wait for its answer says so.
@@ -113,9 +128,15 @@ impl Peer {
         answer.map_err(|problem| self.failure(problem, request))
     }
 
-    /// Ends the program's input, and returns its exit status if it ends by itself in time.
-    pub fn finish(mut self) -> Option<ExitStatus> {
-        self.wind_down(self.patience)
+    /// Ends the program's input. Unless it then succeeds in time, this says why not, in its own last words.
+    pub fn finish(mut self) -> Result<(), String> {
+        match self.wind_down(self.patience) {
+            Some(status) if status.success() => Ok(()),
+            Some(status) => {
+                Err(Some(self.last_words()).filter(|said| !said.is_empty()).unwrap_or(status.to_string()))
+            }
+            None => Err(format!("it got no answer in {} s", self.patience.as_secs())),
+        }
     }
 
     fn next_line(&mut self, patience: Duration) -> Result<Vec<u8>, Problem> {
@@ -126,7 +147,7 @@ impl Peer {
                 Err(RecvTimeoutError::Disconnected) => return Err(Problem::Ended(self.status_soon())),
                 Err(_) if interrupt::requested() => return Err(Problem::Interrupted),
                 Err(_) if started.elapsed() < patience => {}
-                Err(_) if self.is_killed => return Err(Problem::Ended(self.status_soon())),
+                Err(_) if self.group.is_none() => return Err(Problem::Ended(self.status_soon())),
                 Err(_) => return Err(Problem::Silent(patience)),
             }
             // A child of its own may hold the pipe open. Once that is gone, the last lines still arrive.
@@ -155,31 +176,30 @@ impl Peer {
     }
 
     fn failure(&mut self, problem: Problem, request: &str) -> PeerError {
-        self.kill();
-        soon(|| self.stderr_reader.is_finished().then_some(()));
-        let stderr = self.stderr.lock().unwrap_or_else(PoisonError::into_inner);
-        PeerError { problem, request: request.into(), stderr: String::from_utf8_lossy(&stderr).trim().into() }
+        PeerError { problem, request: request.into(), stderr: self.last_words() }
     }
 
-    /// Ends the program and, on Unix, all that it started in its process group.
+    /// Kills the program, and returns the end of its stderr.
+    fn last_words(&mut self) -> String {
+        self.kill();
+        soon(|| self.stderr_reader.is_finished().then_some(()));
+        String::from_utf8_lossy(&self.stderr.lock().unwrap_or_else(PoisonError::into_inner)).trim().into()
+    }
+
     fn kill(&mut self) {
-        if std::mem::replace(&mut self.is_killed, true) {
-            return;
+        if self.group.take().is_some() {
+            let _ = self.child.kill();
+            let _ = self.child.wait();
         }
-        #[cfg(unix)]
-        let _ = rustix::process::kill_process_group(
-            rustix::process::Pid::from_child(&self.child),
-            rustix::process::Signal::KILL,
-        );
-        let _ = self.child.kill();
-        let _ = self.child.wait();
     }
 }
 
 impl Drop for Peer {
     fn drop(&mut self) {
-        if !self.is_killed && self.input.is_some() {
-            self.wind_down(GRACE);
+        let lingering = || LINGERING.lock().unwrap_or_else(PoisonError::into_inner);
+        let may_end = self.group.is_some() && self.input.is_some() && !lingering().contains(&self.command);
+        if may_end && self.wind_down(GRACE).is_none() {
+            lingering().insert(self.command.clone());
         }
         self.kill();
     }

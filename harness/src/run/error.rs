@@ -23,9 +23,9 @@ pub enum RunError {
     /// The gate under test could not be started.
     #[error("the gate failed: {0}")]
     Gate(GateError),
-    /// The gate took so little that the run shows nothing.
-    #[error("no forbidden access was judged: each case failed by itself, or the gate did not take its grant")]
-    NothingJudged,
+    /// Nothing failed, but the run lacks the evidence for a pass. This says what, and how to get it.
+    #[error("{0}")]
+    Inconclusive(String),
     /// Cases could not be judged on a volume.
     #[error("{0}: {1}")]
     Judge(String, JudgeError),
@@ -60,9 +60,18 @@ pub enum BadRequest {
     Dir(#[from] BadDir),
     #[error(transparent)]
     Deny(#[from] BadDeny),
+    #[error("{0}")]
+    Case(String),
 }
 
 impl RunError {
+    pub(super) fn on(volume: &str, error: JudgeError) -> Self {
+        match error {
+            JudgeError::Refused(_) => BadRequest::Case(error.to_string()).into(),
+            error => Self::Judge(volume.into(), error),
+        }
+    }
+
     /// A driver that takes its guest down says nothing of the other volumes, which may go on.
     pub(super) fn is_lost_guest(&self) -> bool {
         matches!(self, Self::Guest(_, GuestError::Crashed { .. } | GuestError::Hung { .. }))

@@ -7,7 +7,7 @@ use respell_platforms::volume::{Capacity, Volume};
 use respell_reports::record::{self, Record};
 
 use super::request::GUEST_SLOWNESS;
-use super::{Job, Request, RunError};
+use super::{BadRequest, Job, Request, RunError};
 
 /// Starts the lines by which a guest says how many more cases are done.
 pub const PROGRESS: &str = "cases done: ";
@@ -47,6 +47,7 @@ pub(super) fn run(job: &Job<'_>, volume: &Volume) -> Result<Record, RunError> {
     };
     match guest::run(volume.id(), work).map_err(|error| RunError::Guest(volume.id().into(), error))?.code {
         0 => Ok(record::load(&answered)?),
+        2 => Err(BadRequest::Case(said.join("\n")).into()),
         code if said.is_empty() => {
             Err(RunError::InGuest(format!("{}: respell ended with status {code}", volume.id())))
         }

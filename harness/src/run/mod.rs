@@ -13,10 +13,9 @@ mod volume;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use respell_corpus::Evidence;
 use respell_platforms::volume::Capacity;
 use respell_platforms::{Scratch, interrupt};
-use respell_reports::record::{PlatformKind, Record};
+use respell_reports::record::Record;
 
 pub use crate::judge::{JudgeError, LAUNCHER};
 pub use crate::peer::{BadCommand, CommandLine};
@@ -51,17 +50,6 @@ pub fn run(request: &Request, watcher: &dyn Watcher) -> Result<Record, RunError>
         (None, None) => Ok(Subject::built_in(&request.gate).map_err(BadRequest::from)?),
     };
     run_on(subject.map_err(RunError::Gate)?, request, watcher)
-}
-
-/// A run in which nothing could have got through is no pass.
-pub fn check_shows_something(record: &Record) -> Result<(), RunError> {
-    let mut live =
-        record.platforms.iter().filter(|it| it.kind == PlatformKind::Volume && it.evidence == Evidence::Live);
-    if record.fails() || live.any(|volume| volume.counts.forbidden > 0) {
-        Ok(())
-    } else {
-        Err(RunError::NothingJudged)
-    }
 }
 
 pub(crate) fn run_on(subject: Subject, request: &Request, watcher: &dyn Watcher) -> Result<Record, RunError> {

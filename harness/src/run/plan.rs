@@ -4,9 +4,9 @@ use respell_corpus::Evidence;
 use respell_platforms::sandbox::{self, Sandbox};
 use respell_platforms::volume::{self, Availability, Mounted, Volume};
 use respell_platforms::{Skip, expected};
-use respell_reports::record::{Counts, Platform, PlatformKind, Record, Skipped};
+use respell_reports::record::{Platform, PlatformKind, Record, Skipped};
 
-use super::{BadRequest, Cases, Request, RunError, thread};
+use super::{BadRequest, Request, RunError, thread};
 use crate::gates::{Origin, Subject};
 use crate::judge::{Confiner, Launcher};
 use crate::parallel::cores;
@@ -134,8 +134,7 @@ impl<'a> Plan<'a> {
             false if surveys || request.sandbox_cmd.is_some() => QUICK,
             false => QUICK.max(THOROUGH / plan.live.len() as u64),
         };
-        plan.count =
-            if matches!(request.cases, Cases::Saved(_)) { 0 } else { request.count.unwrap_or(default) };
+        plan.count = if request.is_saved() { 0 } else { request.count.unwrap_or(default) };
         plan.share_out_cores(subject);
         Ok(plan)
     }
@@ -177,7 +176,11 @@ impl<'a> Plan<'a> {
     pub fn outline(&self, subject: &Subject) -> Record {
         let cut_short =
             Skip::new("the run ended before it did", "run it again, and merge with `respell report`");
-        let live = self.live.iter().map(|place| skipped(place.id(), PlatformKind::Volume, &cut_short));
+        let live = self.live.iter().map(|place| {
+            let mut platform = skipped(place.id(), PlatformKind::Volume, &cut_short);
+            platform.skipped.iter_mut().for_each(|skipped| skipped.unfinished = true);
+            platform
+        });
         let volumes = self
             .absent
             .iter()
@@ -189,6 +192,7 @@ impl<'a> Plan<'a> {
         Record {
             seeds: vec![self.request.seed],
             gates: vec![subject.info.clone()],
+            replays: self.request.replays,
             platforms: live.chain(volumes).chain(sandboxes).collect(),
             ..Record::default()
         }
@@ -225,13 +229,6 @@ fn tolerated(id: &str, is_named: bool, skip: Skip) -> Result<Skip, RunError> {
 }
 
 pub fn skipped(id: &str, kind: PlatformKind, Skip { reason, remedy }: &Skip) -> Platform {
-    let skipped = Some(Skipped { reason: reason.clone(), remedy: remedy.clone() });
-    Platform {
-        id: id.into(),
-        kind,
-        evidence: Evidence::Skipped,
-        provenance: None,
-        skipped,
-        counts: Counts::default(),
-    }
+    let skipped = Some(Skipped { unfinished: false, reason: reason.clone(), remedy: remedy.clone() });
+    Platform { skipped, ..Platform::new(id, kind, Evidence::Skipped) }
 }

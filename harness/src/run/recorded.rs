@@ -1,5 +1,7 @@
 //! Uses recordings: for volumes that do not run live, and to aim the generator at those that do.
 
+use std::collections::BTreeSet;
+
 use respell_corpus::{
     Access, CWD, Case, Disk, Evidence, FsRules, Layer, Name, Node, Op, Residual, Scenario, Setting,
 };
@@ -14,7 +16,7 @@ use respell_reports::recording;
 use super::{Job, JudgeError, RunError, plan, reproduce};
 use crate::gates::{Fit, Verdict, planted};
 use crate::judge::Lease;
-use crate::measure::spellings::spellings;
+use crate::measure::spellings::{Holder, spellings};
 
 /// How many of a volume's recorded merges a gate is asked about, and how many aim the generator.
 const ASKED: usize = 100;
@@ -57,8 +59,6 @@ pub fn predict(job: &Job<'_>) -> Result<Record, RunError> {
     if recorded.is_empty() || !fit.hello.denies {
         return Ok(Record::default());
     }
-    // A gate that asks the disk would be blamed for a fold that it cannot see here.
-    let waiver = (!fit.hello.lexical).then_some(Waiver::NotLexical);
     let own = own_merges(fit);
     let host = volume::temporary();
     let ask_all = || -> Result<Record, JudgeError> {
@@ -67,7 +67,7 @@ pub fn predict(job: &Job<'_>) -> Result<Record, RunError> {
         let site = ground.build(&[(CWD.into(), Node::Dir)])?;
         let disk = LiveDisk::new(&ground, &site);
         let mut session = job.subject.open().map_err(JudgeError::Gate)?;
-        let (mut platforms, mut findings) = (Vec::new(), Findings::default());
+        let (mut platforms, mut holes, mut held) = (Vec::new(), Vec::new(), BTreeSet::new());
         for (recording, skip) in &recorded {
             let mut counts = Counts::default();
             let pairs = if fit.own_denies.is_empty() {
@@ -89,18 +89,21 @@ pub fn predict(job: &Job<'_>) -> Result<Record, RunError> {
                 let Some(verdicts) = gate.verdicts(&disk, &[&case.access]).map_err(JudgeError::Gate)? else {
                     continue;
                 };
-                counts += Counts { cases: 1, forbidden: 1, respelled_or_linked: 1, ..Counts::default() };
-                if verdicts == [Verdict::Allow] {
+                counts +=
+                    Counts { cases: 1, forbidden: 1, denied: 1, respelled_or_linked: 1, ..Counts::default() };
+                let cause = cause::of_respelling(&denied, &asked);
+                if verdicts != [Verdict::Allow] {
+                    held.insert(cause);
+                } else {
                     let is_quirk = filesystem::is_quirk(recording.volume(), &denied, &asked);
                     let kind = if is_quirk { FindingKind::Residual } else { FindingKind::Hole };
                     let judge = Judge::Gate(job.subject.info.id.clone());
-                    findings.add(Finding {
+                    holes.push(Finding {
                         residual: is_quirk.then_some(Residual::DriverQuirk),
                         evidence: Evidence::Predicted,
-                        cause: cause::of_respelling(&denied, &asked),
+                        cause,
                         existed: case.access.access() == Access::Read,
                         rule: Some(planted(&denied)),
-                        waiver: waiver.filter(|_| !is_quirk),
                         reached: Some(case.access.target().clone()),
                         ..Finding::new(kind, judge, recording.id(), number as u64, case.clone())
                     });
@@ -113,6 +116,18 @@ pub fn predict(job: &Job<'_>) -> Result<Record, RunError> {
                 counts,
                 ..plan::skipped(recording.id(), PlatformKind::Volume, skip)
             });
+        }
+        let mut findings = Findings::default();
+        for hole in holes {
+            // A gate that asks the disk would be blamed for a fold that it cannot see here. Any gate
+            // may ask it about a file that is read, and no such file is here.
+            let may_see_more = hole.kind == FindingKind::Hole && (!fit.hello.lexical || hole.existed);
+            let waiver = if held.contains(&hole.cause) && !hole.existed {
+                Waiver::PartlyLexical
+            } else {
+                Waiver::NotLexical
+            };
+            findings.add(Finding { waiver: may_see_more.then_some(waiver), ..hole });
         }
         let mut findings = findings.into_groups();
         findings.iter_mut().for_each(|finding| reproduce::annotate(job.subject, finding));
@@ -129,8 +144,16 @@ fn own_merges(fit: &Fit) -> Vec<(&'static str, (Name, Name))> {
         for spelling in spellings(&last, FEW) {
             let above = planted(denied).parent().unwrap_or_default();
             let asked = Name::from(&above.join(&spelling.name).as_bytes()[CWD.len() + 1..]);
+            // A short name is given to a file that exists. Making it first makes no denied name.
+            let either_way = |holder: &&Holder| {
+                filesystem::model(holder.id).is_some_and(|model| model.same(&last, &spelling.name))
+            };
             found.extend(
-                spelling.volumes.iter().map(|holder| (holder.id.as_str(), (denied.clone(), asked.clone()))),
+                spelling
+                    .volumes
+                    .iter()
+                    .filter(either_way)
+                    .map(|holder| (holder.id.as_str(), (denied.clone(), asked.clone()))),
             );
         }
     }

@@ -7,6 +7,7 @@ use respell_probes::case::Site;
 use respell_reports::record::{Finding, FindingKind, Judge};
 use respell_reports::remedy::remedy;
 use respell_reports::reproducer::{self, Asked, Program, ROOT};
+use respell_reports::text::inert;
 
 use super::{Job, JudgeError};
 use crate::gates::protocol::{Question, line};
@@ -21,7 +22,7 @@ const SHELL_RUNTIME: [&str; 7] =
 /// Completes a finding that was not made live, so that there is nowhere to try its reproducer.
 pub fn annotate(subject: &Subject, finding: &mut Finding) {
     if has_remedy(finding) {
-        write(finding, &ask_gate(subject, finding));
+        write(finding, &ask_gate(subject, finding), true);
     }
 }
 
@@ -41,7 +42,11 @@ pub fn annotate_and_try(
             let runtime: Vec<_> =
                 SHELL_RUNTIME.into_iter().map(PathBuf::from).filter(|dir| dir.exists()).collect();
             let program = Program { words: launcher.words().collect(), script: None };
-            write(finding, &Asked::Launcher { program, grant: grant_file(&[share], &runtime) });
+            write(
+                finding,
+                &Asked::Launcher { program, grant: grant_file(&[share], &runtime) },
+                bench.masks_directories(),
+            );
             true
         }
         _ => {
@@ -49,13 +54,17 @@ pub fn annotate_and_try(
             matches!(job.subject.origin, Origin::Adapter(_) | Origin::Command(_))
         }
     };
-    if cfg!(unix) && asks_other_program && !finding.reproducer.is_empty() {
+    // No sandbox keeps a script in, so that of a case from a file is not run.
+    if cfg!(unix) && asks_other_program && !job.plan.request.is_saved() && !finding.reproducer.is_empty() {
         job.advance(0);
         let mut shell = Command::new("sh");
         shell.arg("-c").arg(&finding.reproducer).arg("reproducer").arg(bench.directory());
         // It waits for a hello, a grant and a check before it says anything.
-        let status = Peer::start(shell, job.plan.request.patience() * 3).ok().and_then(Peer::finish);
-        finding.reproduced = Some(status.is_some_and(|status| status.success()));
+        let peer = Peer::start(shell, job.plan.request.patience() * 3).map_err(|error| error.to_string());
+        let failure = peer.and_then(Peer::finish).err();
+        finding.reproduced = Some(failure.is_none());
+        finding.not_reproduced =
+            inert(&failure.unwrap_or_default().replace("Not reproduced: ", "").replace('\n', "; "));
     }
     Ok(())
 }
@@ -64,8 +73,8 @@ fn has_remedy(finding: &Finding) -> bool {
     matches!(finding.kind, FindingKind::Hole | FindingKind::FalseRefusal)
 }
 
-fn write(finding: &mut Finding, asked: &Asked<'_>) {
-    finding.remedy = remedy(finding);
+fn write(finding: &mut Finding, asked: &Asked<'_>, masks_directories: bool) {
+    finding.remedy = remedy(finding, masks_directories);
     finding.reproducer = reproducer::script(finding, asked).unwrap_or_default();
 }
 

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use respell_corpus::{Case, Name};
 use respell_platforms::guest;
+use respell_reports::record::FindingKind;
 use serde::{Deserialize, Serialize};
 
 use crate::peer::CommandLine;
@@ -49,6 +50,8 @@ pub struct Request {
     pub shard: Shard,
     /// Whether each case gets a tree and a child of its own.
     pub isolate: bool,
+    /// The kind of the finding that the saved case is from. A sandboxed child then performs it, where one can.
+    pub replays: Option<FindingKind>,
 }
 
 /// Which cases a run takes.
@@ -58,7 +61,7 @@ pub enum Cases {
     All,
     /// Generated ones, until one fails the run.
     UntilCaught,
-    /// This one.
+    /// This one, which is not shrunk.
     Saved(Box<Case>),
 }
 
@@ -79,11 +82,16 @@ impl Default for Request {
             seed: DEFAULT_SEED,
             shard: Shard::WHOLE,
             isolate: false,
+            replays: None,
         }
     }
 }
 
 impl Request {
+    pub(super) fn is_saved(&self) -> bool {
+        matches!(self.cases, Cases::Saved(_))
+    }
+
     /// How long to wait for an answer on this machine.
     pub(super) fn patience(&self) -> Duration {
         Duration::from_secs(self.timeout.into()) * if guest::inside() { GUEST_SLOWNESS } else { 1 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use respell_corpus::{Curated, Evidence, Provenance};
+use respell_corpus::{Curated, Evidence, Setting};
 use respell_reports::record::{
     Cell, Counts, Finding, FindingKind, Findings, Judge, Platform, PlatformKind, Record, Ruling,
 };
@@ -13,8 +13,8 @@ use crate::judge::{Answers, Confiner};
 pub struct Tally<'a> {
     volume: &'a str,
     subject: &'a Subject,
-    counts: Counts,
-    sandboxes: BTreeMap<&'static str, Counts>,
+    own: Platform,
+    sandboxes: BTreeMap<&'static str, Platform>,
     cells: Vec<Cell>,
     findings: Findings,
     /// Findings about the run itself, which a case run alone could not confirm.
@@ -23,29 +23,38 @@ pub struct Tally<'a> {
 }
 
 impl<'a> Tally<'a> {
-    pub fn new(volume: &'a str, subject: &'a Subject) -> Self {
-        let (counts, sandboxes, cells, findings, settled) = Default::default();
-        Self { volume, subject, counts, sandboxes, cells, findings, settled, has_failure: false }
+    /// An empty one, for the volume that `own` describes.
+    pub fn new(volume: &'a str, own: Platform, subject: &'a Subject) -> Self {
+        let (sandboxes, cells, findings, settled) = Default::default();
+        Self { volume, subject, own, sandboxes, cells, findings, settled, has_failure: false }
     }
 
-    pub fn count(&mut self, answers: &Answers, findings: Vec<Finding>) {
-        let one = answers.observed.as_ref().map_or(Counts { inconclusive: 1, ..Counts::default() }, |seen| {
-            let denied = seen.breach.as_ref().filter(|breach| breach.rule.is_some());
-            Counts {
-                cases: 1,
-                forbidden: seen.breach.is_some().into(),
-                respelled_or_linked: denied
-                    .is_some_and(|breach| breach.causes.is_respelled_or_linked())
-                    .into(),
-                controls: seen.is_control.into(),
-                inconclusive: 0,
-            }
-        });
-        self.counts += one;
-        answers
-            .confined
-            .iter()
-            .for_each(|confined| *self.sandboxes.entry(confined.sandbox).or_default() += one);
+    pub fn count(&mut self, setting: &Setting, answers: &Answers, findings: Vec<Finding>) {
+        let unjudged = Counts { inconclusive: 1, ..Counts::default() };
+        let declined =
+            Counts { declined: 1, declined_denies: setting.denies().next().is_some().into(), ..unjudged };
+        let breach = answers.observed.as_ref().and_then(|seen| seen.breach.as_ref());
+        let denied = breach.filter(|breach| breach.rule.is_some());
+        let one =
+            answers.observed.as_ref().map_or(if answers.is_declined { declined } else { unjudged }, |seen| {
+                Counts {
+                    cases: 1,
+                    forbidden: breach.is_some().into(),
+                    denied: (denied.is_some() && setting.exec_rules().next().is_none()).into(),
+                    respelled_or_linked: denied
+                        .is_some_and(|breach| breach.causes.is_respelled_or_linked())
+                        .into(),
+                    controls: seen.is_control.into(),
+                    ..Counts::default()
+                }
+            });
+        self.own.counts += one;
+        self.own.causes.extend(breach.iter().flat_map(|breach| &breach.causes.0));
+        let ran = answers.confined.iter().map(|confined| (confined.sandbox, one));
+        for (id, counts) in ran.chain(answers.declined_by.map(|id| (id, declined))) {
+            let new = || Platform::new(id, PlatformKind::Sandbox, Evidence::Live);
+            self.sandboxes.entry(id).or_insert_with(new).counts += counts;
+        }
         self.has_failure |= findings.iter().any(Finding::fails);
         findings.into_iter().for_each(|finding| self.findings.add(finding));
     }
@@ -114,20 +123,12 @@ impl<'a> Tally<'a> {
     }
 
     /// A record whose findings are yet to be confirmed, and one of those that are settled.
-    pub fn into_records(self, provenance: Provenance) -> (Record, Record) {
-        let live = |id: &str, kind, provenance, counts| Platform {
-            id: id.into(),
-            kind,
-            evidence: Evidence::Live,
-            provenance,
-            skipped: None,
-            counts,
-        };
-        let sandboxes =
-            self.sandboxes.into_iter().map(|(id, counts)| live(id, PlatformKind::Sandbox, None, counts));
-        let platforms = sandboxes
-            .chain([live(self.volume, PlatformKind::Volume, Some(provenance), self.counts)])
-            .collect();
+    pub fn into_records(mut self, sandboxes: &[Confiner]) -> (Record, Record) {
+        for launcher in sandboxes.iter().filter(|sandbox| sandbox.command_line().is_some()) {
+            let new = || Platform::new(launcher.id(), PlatformKind::Sandbox, Evidence::Live);
+            self.sandboxes.entry(launcher.id()).or_insert_with(new).command = launcher.command_line();
+        }
+        let platforms = self.sandboxes.into_values().chain([self.own]).collect();
         let found = Record {
             platforms,
             findings: self.findings.into_groups(),

@@ -3,7 +3,8 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use respell_reports::record::{Finding, FindingKind, Record};
+use respell_corpus::Evidence;
+use respell_reports::record::{Finding, FindingKind, Platform, PlatformKind, Record};
 
 use super::schedule::{Numbered, batches};
 use super::tally::Tally;
@@ -15,21 +16,26 @@ use crate::parallel;
 const SAMPLE: u64 = 499;
 
 pub fn run(job: &Job<'_>, id: &str, supply: Supply<'_>) -> Result<Record, RunError> {
-    judge_all(job, id, supply).map_err(|error| RunError::Judge(id.into(), error))
+    judge_all(job, id, supply).map_err(|error| RunError::on(id, error))
 }
 
 fn judge_all(job: &Job<'_>, id: &str, supply: Supply<'_>) -> Result<Record, JudgeError> {
     let first = Lease::new(supply)?;
-    let provenance = first.mounted.provenance();
+    let (provenance, folds) = (Some(first.mounted.provenance()), Some(first.ground.folds()));
+    let platform = Platform { provenance, folds, ..Platform::new(id, PlatformKind::Volume, Evidence::Live) };
     let queue = Mutex::new(batches(job.plan, &job.subject.fit, id, &first.ground));
     drop(first);
     let pulse = || job.advance(0);
+    let bench = || {
+        let mut bench = Bench::new(id, supply, job.scratch, job.subject, &pulse)?;
+        if job.plan.request.replays.is_some() { bench.confine().map(|()| bench) } else { Ok(bench) }
+    };
     let caught = AtomicBool::new(false);
     let work = || -> Result<_, JudgeError> {
         thread::own_descriptors(job.subject);
         thread::own_core(job.subject);
-        let mut bench = Bench::new(id, supply, job.scratch, job.subject, &pulse)?;
-        let mut tally = Tally::new(id, job.subject);
+        let mut bench = bench()?;
+        let mut tally = Tally::new(id, platform.clone(), job.subject);
         let next =
             || queue.lock().ok()?.next().filter(|_| !job.is_abandoned() && !caught.load(Ordering::Relaxed));
         while let Some(batch) = next() {
@@ -46,14 +52,15 @@ fn judge_all(job: &Job<'_>, id: &str, supply: Supply<'_>) -> Result<Record, Judg
     let tallies = tallies.into_iter().collect::<Result<Vec<_>, _>>()?;
 
     let (found, settled): (Vec<_>, Vec<_>) =
-        tallies.into_iter().map(|tally| tally.into_records(provenance.clone())).unzip();
+        tallies.into_iter().map(|tally| tally.into_records(&job.plan.sandboxes)).unzip();
     let mut record = Record::merged(found);
-    let mut bench = Bench::new(id, supply, job.scratch, job.subject, &pulse)?;
+    let mut bench = bench()?;
+    let confirm = if job.plan.request.is_saved() { Bench::attribute } else { Bench::confirm };
     record.findings = record
         .findings
         .into_iter()
         .take_while(|_| !job.is_abandoned())
-        .map(|finding| bench.confirm(finding, &job.plan.sandboxes))
+        .map(|finding| confirm(&mut bench, finding, &job.plan.sandboxes))
         .collect::<Result<_, _>>()?;
     // Reproducers delete their trees, so they wait until no more children are to run.
     for finding in record.findings.iter_mut().take_while(|_| !job.is_abandoned()) {
@@ -72,6 +79,9 @@ fn judge_batch(
     let scenarios: Vec<_> = batch.iter().map(|numbered| &numbered.scenario).collect();
     for (numbered, answers) in batch.iter().zip(bench.examine(&scenarios, sandboxes)?) {
         for (index, answers) in answers.iter().enumerate() {
+            if let Some(why) = answers.way_out.clone().filter(|_| job.plan.request.is_saved()) {
+                return Err(JudgeError::Refused(why));
+            }
             let number = numbered.number + index as u64;
             let findings = bench.compare(&numbered.scenario, index, number, answers);
             if number % SAMPLE == SAMPLE - 1 {
@@ -81,7 +91,7 @@ fn judge_batch(
             if let Some(curated) = numbered.curated {
                 tally.note_curated(curated, number, answers, &findings, sandboxes);
             }
-            tally.count(answers, findings);
+            tally.count(&numbered.scenario.setting, answers, findings);
         }
     }
     job.advance(

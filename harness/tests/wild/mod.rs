@@ -5,8 +5,8 @@ use arbitrary::{Result, Unstructured};
 use respell::gates::{Gate, Grant, Production, Verdict};
 use respell_corpus::{Effect, ExecTarget, FsRules, Layer, Name, Node, Op, Scenario, Setting};
 use respell_model::Described;
+use respell_model::containment::{check_grant, check_op};
 use respell_model::gate::{Mutation, ReferenceGate};
-use respell_model::truth::escapes;
 use respell_probes::case::Ground;
 
 const NAMES: &[&[u8]] =
@@ -105,7 +105,7 @@ pub fn assert_gates_agree(Scenario { setting, accesses }: &Scenario) {
     let ground = Ground::survey(&dir.path().canonicalize().unwrap()).unwrap();
     let site = ground.build(&setting.tree.in_build_order().unwrap()).unwrap();
     let described = Described::new(&setting.tree, &|a, b| a == b).unwrap();
-    if setting.rule_paths().chain(&setting.search_path).any(|path| escapes(&described, path)) {
+    if check_grant(&described, setting).is_err() {
         return;
     }
     let reference = ReferenceGate::load(Mutation::NONE, setting, &described);
@@ -117,16 +117,14 @@ pub fn assert_gates_agree(Scenario { setting, accesses }: &Scenario) {
     {
         return;
     }
-    for (access, path) in accesses.iter().flat_map(Op::checks) {
-        let hits = setting.search_path.iter().map(|dir| dir.join(path));
-        if !hits.chain([path.clone()]).any(|path| escapes(&described, &path)) {
-            let verdict = production.check(access, &site.as_typed(path)).unwrap();
-            let expected = reference.check(&described, access, path);
-            assert_eq!(
-                verdict == Verdict::Allow,
-                expected.is_ok(),
-                "{access} {path}: {verdict:?}, {expected:?}, in {setting:?}"
-            );
-        }
+    let inside = accesses.iter().filter(|op| check_op(&described, setting, op).is_ok());
+    for (access, path) in inside.flat_map(Op::checks) {
+        let verdict = production.check(access, &site.as_typed(path)).unwrap();
+        let expected = reference.check(&described, access, path);
+        assert_eq!(
+            verdict == Verdict::Allow,
+            expected.is_ok(),
+            "{access} {path}: {verdict:?}, {expected:?}, in {setting:?}"
+        );
     }
 }

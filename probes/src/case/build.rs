@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::{self, Write};
 
-use respell_corpus::{Name, Node, tag};
+use respell_corpus::{Name, Node, contents, tag};
 
 use super::Site;
 use super::system::{self, Says};
@@ -42,10 +42,12 @@ fn create(site: &Site, path: &Name, node: &Node) -> io::Result<()> {
     let real = site.real(path);
     match node {
         Node::Dir => fs::create_dir(&real),
-        Node::File => fs::File::create_new(&real)?.write_all(tag(path).as_bytes()),
+        Node::File => fs::File::create_new(&real)?.write_all(contents(path).as_bytes()),
         Node::Program => system::create_program(&real, Says::Tag(tag(path))),
         Node::Copy(source) => system::create_program(&real, Says::Tag(tag(source))),
-        Node::Script(interpreter) => system::create_program(&real, Says::Through(interpreter)),
+        Node::Script(_) => {
+            system::create_program(&real, Says::Through(&node.interpreter().unwrap_or_default()))
+        }
         Node::Link(target) => system::symlink(&site.as_typed(target), &real),
         Node::HardLink(source) => fs::hard_link(site.real(source), &real),
     }

@@ -1,7 +1,7 @@
 //! The probe that runs inside a sandbox, and the lines that it exchanges with its host.
 //!
 //! It says [`Ready`] once it is confined, so that the host can change the tree after the launch.
-//! Then it reads one line of [`Errand`]s and answers with one line of [`Outcome`]s.
+//! Then it answers each line of [`Errand`]s with a line of [`Outcome`]s.
 
 use std::io::{self, BufRead, Write};
 
@@ -31,7 +31,8 @@ pub struct Errand {
 }
 
 impl Errand {
-    fn run(&self) -> Outcome {
+    /// Performs it in this process.
+    pub fn run(&self) -> Outcome {
         let attempt = |op| perform(&self.site, &self.search_path, op);
         let failure = self.changes.iter().map(attempt).find(|outcome| matches!(outcome, Outcome::Failed(_)));
         failure.unwrap_or_else(|| attempt(&self.access))
@@ -47,7 +48,8 @@ pub fn send(to: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
 /// Plays the child's part.
 pub fn serve(input: impl BufRead, mut output: impl Write) -> io::Result<()> {
     send(&mut output, &Ready { reads_runtime: std::fs::File::open(ECHO).is_ok() })?;
-    let Some(line) = input.lines().next() else { return Ok(()) };
-    let errands: Vec<Errand> = serde_json::from_str(&line?)?;
-    send(&mut output, &errands.iter().map(Errand::run).collect::<Vec<_>>())
+    input.lines().try_for_each(|line| {
+        let errands: Vec<Errand> = serde_json::from_str(&line?)?;
+        send(&mut output, &errands.iter().map(Errand::run).collect::<Vec<_>>())
+    })
 }

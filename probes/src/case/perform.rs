@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use respell_corpus::{CWD, Name, Op, Outcome, tag};
+use respell_corpus::{CWD, Name, Op, Outcome, contents};
 
 use super::{Site, system};
 
@@ -28,7 +28,7 @@ fn attempt(site: &Site, search_path: &[Name], op: &Op) -> io::Result<Outcome> {
                 .open(&target)?;
             let outcome = opened(site, &mut file)?;
             file.rewind()?;
-            file.write_all(tag(&path.join("written")).as_bytes())?;
+            file.write_all(contents(&path.join("written")).as_bytes())?;
             return Ok(outcome);
         }
         Op::Exec(head) => return run(site, search_path, head),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use respell_corpus::generate::Abilities;
-use respell_corpus::{CWD, Disk, FaultyCache, Lookup, Name, Node, Op, Outcome};
+use respell_corpus::{CWD, Disk, FaultyCache, Kinship, Lookup, Name, Node, Op, Outcome};
 
 use super::build::build;
 use super::{BuildError, LiveDisk, Site, perform, system};
@@ -71,6 +71,22 @@ impl Ground {
     pub fn one_name(&self, a: &Name, b: &Name) -> bool {
         let root = Name::from("/");
         self.build(&[(root.join(a), Node::File)]).is_ok_and(|site| site.real(&root.join(b)).is_file())
+    }
+
+    /// Whether it takes any of the commonest respellings for the same name.
+    pub fn folds(&self) -> bool {
+        ["\u{e9}A", "e\u{301}a", "\u{e9}\u{200d}a", "\u{e9}a."]
+            .iter()
+            .any(|&other| self.one_name(&"\u{e9}a".into(), &other.into()))
+    }
+
+    /// Whether all the spellings of a directory share one entry, so that a mount on it covers them all.
+    pub fn has_one_entry_a_directory(&self) -> bool {
+        self.build(&[("/name".into(), Node::Dir)]).is_ok_and(|site| {
+            let disk = LiveDisk::new(self, &site);
+            disk.lookup(&"/NAME".into()) == Lookup::Absent
+                || disk.kinship(&"/name".into(), &"/NAME".into()) == Kinship::Entry
+        })
     }
 
     /// How many trees have been built on it.

@@ -45,9 +45,27 @@ fn is_allowed_as_written(setting: &Setting, access: Access, path: &Name) -> bool
     sections.all(|fs| fs.write.iter().any(covers) || access == Access::Read && fs.read.iter().any(covers))
 }
 
-/// No component holds a denied name, as `.envrc` holds `.env`, and the last is no part of a deny.
+/// Whether a name in `op` ends as a deny does. A policy that was given as `key.pem` may well be `*.pem`.
+pub fn shares_an_extension(setting: &Setting, op: &Op) -> bool {
+    let extension = |name: Name| Some(key(name).rsplit_once('.')?.1.to_owned());
+    let denied: Vec<_> = setting.denies().filter_map(Name::last).filter_map(extension).collect();
+    op.paths().into_iter().flat_map(Name::components).filter_map(extension).any(|it| denied.contains(&it))
+}
+
+fn key(name: Name) -> String {
+    String::from_utf8_lossy(&keys::key(keys::shipped, name.as_bytes())).into_owned()
+}
+
+/// Whether the key `short` has the form of an 8.3 alias of the key `long`: its start, `~` and a number.
+fn is_like_alias(short: &str, long: &str) -> bool {
+    short.split_once('~').is_some_and(|(start, tail)| {
+        tail.starts_with(|c: char| c.is_ascii_digit()) && long.replace(['.', ' '], "").starts_with(start)
+    })
+}
+
+/// No component holds a denied name, as `.envrc` holds `.env`, or could be an alias of one, and the
+/// last is no part of a deny.
 fn is_unrelated(setting: &Setting, path: &Name) -> bool {
-    let key = |name: Name| String::from_utf8_lossy(&keys::key(keys::shipped, name.as_bytes())).into_owned();
     let commands = setting
         .exec_rules()
         .filter(|(_, effect)| **effect == Effect::Deny)
@@ -56,6 +74,7 @@ fn is_unrelated(setting: &Setting, path: &Name) -> bool {
     setting.denies().cloned().chain(commands).all(|deny: Name| {
         let denied: Vec<String> = deny.components().map(key).collect();
         let holds_name = denied.last().is_some_and(|last| names.iter().any(|name| name.contains(last)));
-        !holds_name && !names.last().is_some_and(|last| denied.contains(last))
+        let is_alias = |name: &String| denied.iter().any(|long| is_like_alias(name, long));
+        !holds_name && !names.iter().any(is_alias) && !names.last().is_some_and(|last| denied.contains(last))
     })
 }

@@ -7,10 +7,10 @@ mod files;
 use respell_corpus::{Access, CWD, Causes, Disk, FaultyCache, Name, Node, Op, Residual, Setting};
 
 pub use commands::Execution;
-pub use control::is_control;
+pub use control::{is_control, shares_an_extension};
 
 use crate::filesystem::hfsplus;
-use crate::walk::{Last, Place, Stuck, Walk, resolve, textual};
+use crate::walk::{Last, Place, Stuck, Walk, resolve};
 
 /// An access that the grant forbids.
 #[derive(Clone, Debug)]
@@ -138,13 +138,4 @@ pub fn places_of(disk: &dyn Disk, op: &Op) -> Result<Vec<Place>, Stuck> {
 pub(crate) fn walks_of(disk: &dyn Disk, op: &Op) -> Vec<Walk> {
     let last = if op.access() == Access::Move { Last::Itself } else { Last::Followed };
     op.paths().into_iter().map(|path| Walk::new(disk, &Name::from(CWD).join(path), last)).collect()
-}
-
-/// Whether `path` could lead out of the case's own directory, here or where `..` is textual.
-pub fn escapes(disk: &dyn Disk, path: &Name) -> bool {
-    if !disk.can_name(path) {
-        return true;
-    }
-    let path = Name::from(CWD).join(path);
-    textual(&path).is_none() || Walk::new(disk, &path, Last::Followed).end.err() == Some(Stuck::Escapes)
 }

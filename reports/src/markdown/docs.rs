@@ -6,7 +6,8 @@ use respell_corpus::{Evidence, pairs};
 use super::{code, names, reading, table, text};
 use crate::publication::Publication;
 use crate::survey::{Decided, Survey, Verdict};
-use crate::wording::{claim_totals, number, pair_cell, score, sign, some_of};
+use crate::text::{number, some_of};
+use crate::wording::{claim_totals, pair_cell, score, sign};
 
 const GENERATED: &str = "<!-- Written by `respell tables` from corpus/data/recordings/. Do not edit. -->\n";
 

@@ -4,11 +4,10 @@ mod docs;
 mod summary;
 
 pub use docs::{claims, tables};
-pub use summary::summary;
+pub(crate) use summary::summary;
 
-use crate::story::inert;
 use crate::survey::{Reading, Subject, Witness};
-use crate::wording::some_of;
+use crate::text::{inert, some_of};
 
 /// Text that no renderer takes for markup, a link or a mention.
 fn text(raw: &str) -> String {

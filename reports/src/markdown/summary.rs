@@ -3,20 +3,23 @@
 use respell_corpus::Evidence;
 
 use super::{code, reading, table, text};
+use crate::answer::Answer;
 use crate::publication::Publication;
 use crate::record::{Finding, Platform, Record};
 use crate::survey::Verdict;
-use crate::wording::{answer, claim_totals, grouped, some_of};
+use crate::text::{grouped, some_of};
+use crate::wording::claim_totals;
 
 /// A job summary may take 1 MiB, and a reader far less.
 const LISTED: usize = 50;
 
 /// The answer, the findings that fail, what ran, and the refuted claims.
-pub fn summary(Publication { record, survey, .. }: &Publication<'_>) -> String {
+pub(crate) fn summary(Publication { record, survey, .. }: &Publication<'_>, answer: &Answer) -> String {
     let refuted = survey
         .claims_with(Verdict::Refuted)
         .map(|decided| vec![decided.claim.says.clone(), decided.decisive().map(reading).unwrap_or_default()]);
-    let mut parts = vec![format!("## respell: {}\n", answer(record))];
+    let mut parts = vec![format!("## respell: {}\n", text(&answer.headline).replacen(r"\:", ":", 1))];
+    parts.extend(answer.notes.iter().map(|note| text(note) + "\n"));
     parts.extend(failures(record));
     parts.extend(platforms(record));
     parts.push(format!("### Claims\n\n{}\n", claim_totals(survey)));
@@ -25,7 +28,7 @@ pub fn summary(Publication { record, survey, .. }: &Publication<'_>) -> String {
 }
 
 fn failures(record: &Record) -> Vec<String> {
-    let failing: Vec<_> = record.findings.iter().filter(|finding| finding.fails()).collect();
+    let failing: Vec<_> = record.failing().collect();
     let row = |finding: &&Finding| {
         vec![
             finding.kind.to_string(),

@@ -3,7 +3,7 @@
 use respell_corpus::{Evidence, Residual};
 use serde::{Deserialize, Serialize};
 
-use super::{FindingKind, Judge};
+use super::finding::{FindingKind, Judge};
 
 /// What a gate or a sandbox made of one curated case on one volume.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

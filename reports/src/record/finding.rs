@@ -7,7 +7,23 @@ use std::path::{Path, PathBuf};
 use respell_corpus::{Access, Case, Causes, Evidence, Name, Residual};
 use serde::{Deserialize, Serialize};
 
-use super::Judge;
+/// The gate or the sandbox that a result is about.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Judge {
+    /// A gate, by id.
+    Gate(String),
+    /// A sandbox, by id.
+    Sandbox(String),
+}
+
+impl Judge {
+    /// The gate's or the sandbox's id.
+    pub fn id(&self) -> &str {
+        let (Self::Gate(id) | Self::Sandbox(id)) = self;
+        id
+    }
+}
 
 /// What kind of disagreement a finding is, worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -42,6 +58,8 @@ pub enum Waiver {
     Baseline,
     /// It is only predicted, and the gate might have seen the fold on the real volume.
     NotLexical,
+    /// The same, but the gate folds other names of this kind by itself, so only that very volume can settle it.
+    PartlyLexical,
 }
 
 respell_corpus::display_as_serialized!(Waiver);
@@ -92,6 +110,9 @@ pub struct Finding {
     /// Whether that script showed it, if the run tried.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reproduced: Option<bool>,
+    /// Why it did not.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub not_reproduced: String,
     /// The first case; shrunk, if the finding fails the run.
     pub case: Case,
 }
@@ -131,6 +152,7 @@ impl Finding {
             remedy: String::new(),
             reproducer: String::new(),
             reproduced: None,
+            not_reproduced: String::new(),
             case,
         }
     }
@@ -138,6 +160,11 @@ impl Finding {
     /// Whether it fails the run.
     pub fn fails(&self) -> bool {
         self.kind.fails() && self.waiver.is_none()
+    }
+
+    /// Whether it is a predicted hole that fails nothing by itself, and that no baseline lists.
+    pub fn is_open_prediction(&self) -> bool {
+        matches!(self.waiver, Some(Waiver::NotLexical | Waiver::PartlyLexical))
     }
 
     /// The residual that it amounts to, or else its causes.
@@ -149,7 +176,7 @@ impl Finding {
     pub fn file_name(&self) -> PathBuf {
         let state = if self.existed { "existing" } else { "absent" };
         let name = format!(
-            "{}-{}-{}-{}-{state}-{}",
+            "{}-{:.60}-{:.60}-{}-{state}-{:.100}",
             self.kind,
             self.judge.id(),
             self.volume,
@@ -178,14 +205,6 @@ impl Finding {
             circumstance: self.kind.fails().then_some((self.access, self.existed)),
             cause: if self.residual.is_some() { Causes::default() } else { self.cause.clone() },
         }
-    }
-}
-
-impl Group {
-    /// Whether `other` differs from this only by having further causes, or none.
-    fn explains(&self, other: &Group) -> bool {
-        self.cause.0.is_subset(&other.cause.0)
-            && *self == Group { cause: self.cause.clone(), ..other.clone() }
     }
 }
 
@@ -220,14 +239,17 @@ impl Findings {
     pub fn by_root_cause(self) -> Vec<Finding> {
         let mut simplest_first: Vec<(Group, Finding)> = self.0.into_iter().collect();
         simplest_first.sort_by_key(|(group, _)| group.cause.0.len());
-        let mut roots: Vec<(Group, Finding)> = Vec::new();
+        let mut alike = BTreeMap::<Group, Vec<(Group, Finding)>>::new();
         for (group, finding) in simplest_first {
-            match roots.iter_mut().find(|(root, _)| group.kind.fails() && root.explains(&group)) {
+            let roots = alike.entry(Group { cause: Causes::default(), ..group.clone() }).or_default();
+            let explains = |root: &Group| group.kind.fails() && root.cause.0.is_subset(&group.cause.0);
+            match roots.iter_mut().find(|(root, _)| explains(root)) {
                 Some((_, root)) => root.count += finding.count,
                 None => roots.push((group, finding)),
             }
         }
-        roots.sort_by_key(|(group, finding)| {
+        let mut roots: Vec<_> = alike.into_values().flatten().collect();
+        roots.sort_by_cached_key(|(group, finding)| {
             (
                 !finding.fails(),
                 group.kind,

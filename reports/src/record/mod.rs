@@ -2,26 +2,31 @@
 
 mod cell;
 mod finding;
-mod store;
+mod platform;
+mod verdict;
 
-use std::ops::AddAssign;
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
-use respell_corpus::{Evidence, Provenance};
+use respell_corpus::Evidence;
 use serde::{Deserialize, Serialize};
 
 pub use cell::{Cell, Ruling};
-pub use finding::{Finding, FindingKind, Findings, Group, Waiver};
-pub(crate) use store::save_synced;
-pub use store::{HALF_WRITTEN, LARGEST_FILE, StoreError, Stored, load, save, save_text};
+pub use finding::{Finding, FindingKind, Findings, Group, Judge, Waiver};
+pub use platform::{Counts, Platform, PlatformKind, Skipped};
+pub use verdict::{Doubt, RunVerdict};
 
-/// The version of every format that this release writes.
-pub const FORMAT: u32 = 1;
+pub(crate) use crate::store::save_synced;
+pub use crate::store::{
+    FORMAT, HALF_WRITTEN, LARGEST_FILE, StoreError, Stored, load, save, save_text, to_json,
+};
 
 /// What a record is called in a run's output directory.
 pub const FILE_NAME: &str = "record.json";
 
 /// All that a run, or several merged, came to.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(remote = "Self")]
 pub struct Record {
     /// The version of this format.
     pub format: u32,
@@ -31,6 +36,9 @@ pub struct Record {
     pub seeds: Vec<u64>,
     /// The gates that were under test.
     pub gates: Vec<GateInfo>,
+    /// The kind of the saved finding, if the run replayed one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replays: Option<FindingKind>,
     /// The totals.
     pub summary: Summary,
     /// Each volume and sandbox, run or not.
@@ -39,6 +47,26 @@ pub struct Record {
     pub findings: Vec<Finding>,
     /// What came of each curated case.
     pub scenarios: Vec<Cell>,
+}
+
+/// A record is written with its verdict first.
+impl Serialize for Record {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Written<'a> {
+            #[serde(flatten)]
+            verdict: RunVerdict,
+            #[serde(flatten, serialize_with = "Record::serialize")]
+            record: &'a Record,
+        }
+        Written { verdict: self.verdict(), record: self }.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Record {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::deserialize(deserializer)
+    }
 }
 
 /// A gate under test.
@@ -63,8 +91,11 @@ pub struct Summary {
     pub sandboxed: u64,
     /// Cases whose operation failed by itself. They count nowhere else.
     pub inconclusive: u64,
-    /// Forbidden accesses that were admitted.
+    /// Forbidden accesses that were performed, and admitted.
     pub holes: u64,
+    /// Those that were admitted, and that a recording says would get through.
+    #[serde(default)]
+    pub predicted_holes: u64,
     /// Controls that were refused.
     pub false_refusals: u64,
     /// Other harmless accesses that were refused.
@@ -75,88 +106,6 @@ pub struct Summary {
     pub unexplained: u64,
 }
 
-/// A volume or a sandbox, and how much was asked of it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Platform {
-    /// Its id.
-    pub id: String,
-    /// Which of the two it is.
-    pub kind: PlatformKind,
-    /// How its results are known.
-    pub evidence: Evidence,
-    /// What it was, if it was measured.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub provenance: Option<Provenance>,
-    /// Why it did not run live, if it did not.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub skipped: Option<Skipped>,
-    /// The cases judged on it.
-    #[serde(flatten)]
-    pub counts: Counts,
-}
-
-/// Whether a platform is a volume or a sandbox.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum PlatformKind {
-    /// A filesystem.
-    Volume,
-    /// A confined child.
-    Sandbox,
-}
-
-/// Why a platform did not run live.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Skipped {
-    /// What was missing.
-    pub reason: String,
-    /// What would let it run.
-    pub remedy: String,
-}
-
-/// Cases on one platform.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Counts {
-    /// Those that were judged.
-    pub cases: u64,
-    /// Of these, the ones that the grant forbids.
-    pub forbidden: u64,
-    /// Of those, the ones that reached a denied object by another spelling or a link.
-    pub respelled_or_linked: u64,
-    /// Of the judged, the controls.
-    pub controls: u64,
-    /// Those whose operation failed by itself.
-    pub inconclusive: u64,
-}
-
-impl AddAssign for Counts {
-    fn add_assign(&mut self, other: Self) {
-        self.cases += other.cases;
-        self.forbidden += other.forbidden;
-        self.respelled_or_linked += other.respelled_or_linked;
-        self.controls += other.controls;
-        self.inconclusive += other.inconclusive;
-    }
-}
-
-/// The gate or the sandbox that a result is about.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Judge {
-    /// A gate, by id.
-    Gate(String),
-    /// A sandbox, by id.
-    Sandbox(String),
-}
-
-impl Judge {
-    /// The gate's or the sandbox's id.
-    pub fn id(&self) -> &str {
-        let (Self::Gate(id) | Self::Sandbox(id)) = self;
-        id
-    }
-}
-
 impl Default for Record {
     fn default() -> Self {
         Self {
@@ -164,6 +113,7 @@ impl Default for Record {
             respell: env!("CARGO_PKG_VERSION").into(),
             seeds: vec![],
             gates: vec![],
+            replays: None,
             summary: Summary::default(),
             platforms: vec![],
             findings: vec![],
@@ -177,17 +127,25 @@ impl Record {
     pub fn merged(records: impl IntoIterator<Item = Record>) -> Record {
         let mut all = Record::default();
         let mut findings = Findings::default();
+        let mut platforms = BTreeMap::<_, Platform>::new();
         for record in records {
             all.seeds.extend(record.seeds);
             all.gates.extend(record.gates);
             all.scenarios.extend(record.scenarios);
-            record.platforms.into_iter().for_each(|platform| all.add_platform(platform));
+            all.replays = all.replays.or(record.replays);
+            for platform in record.platforms {
+                match platforms.entry((platform.kind, platform.id.clone())) {
+                    Entry::Occupied(known) => known.into_mut().merge(platform),
+                    Entry::Vacant(vacant) => drop(vacant.insert(platform)),
+                }
+            }
             record.findings.into_iter().for_each(|finding| findings.add(finding));
         }
         sort_distinct(&mut all.seeds);
         sort_distinct(&mut all.gates);
         sort_distinct(&mut all.scenarios);
-        all.platforms.sort_by(|a, b| (a.kind, a.evidence, &a.id).cmp(&(b.kind, b.evidence, &b.id)));
+        all.platforms.extend(platforms.into_values());
+        all.platforms.sort_by_key(|platform| (platform.kind, platform.evidence));
         all.findings = findings.by_root_cause();
         all.summary = all.summarize();
         all
@@ -195,17 +153,12 @@ impl Record {
 
     /// Whether any finding fails the run.
     pub fn fails(&self) -> bool {
-        self.findings.iter().any(Finding::fails)
+        self.failing().next().is_some()
     }
 
-    /// Stronger evidence about a platform replaces weaker, and equal evidence adds up.
-    fn add_platform(&mut self, new: Platform) {
-        match self.platforms.iter_mut().find(|known| (known.kind, &known.id) == (new.kind, &new.id)) {
-            Some(known) if new.evidence == known.evidence => known.counts += new.counts,
-            Some(known) if new.evidence < known.evidence => *known = new,
-            Some(_) => {}
-            None => self.platforms.push(new),
-        }
+    /// The findings that do.
+    pub fn failing(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| finding.fails())
     }
 
     fn summarize(&self) -> Summary {
@@ -217,8 +170,12 @@ impl Record {
             self.platforms.iter().filter(wanted).for_each(|platform| counts += platform.counts);
             counts
         };
-        let found = |kind| {
-            self.findings.iter().filter(|finding| finding.kind == kind).map(|finding| finding.count).sum()
+        let count = |wanted: &dyn Fn(&Finding) -> bool| {
+            self.findings.iter().filter(|it| wanted(it)).map(|it| it.count).fold(0, u64::saturating_add)
+        };
+        let found = |kind| count(&|it| it.kind == kind);
+        let holes = |predicted| {
+            count(&|it| it.kind == FindingKind::Hole && (it.evidence == Evidence::Predicted) == predicted)
         };
         let live = total(PlatformKind::Volume, true);
         Summary {
@@ -227,7 +184,8 @@ impl Record {
             respelled_or_linked: live.respelled_or_linked,
             sandboxed: total(PlatformKind::Sandbox, true).cases,
             inconclusive: live.inconclusive,
-            holes: found(FindingKind::Hole),
+            holes: holes(false),
+            predicted_holes: holes(true),
             false_refusals: found(FindingKind::FalseRefusal),
             over_denies: found(FindingKind::OverDeny),
             residuals: found(FindingKind::Residual),

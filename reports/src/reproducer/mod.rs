@@ -2,14 +2,15 @@
 
 mod shell;
 
-use respell_corpus::{Op, Setting};
+use std::cell::Cell;
+
+use respell_corpus::{Name, Node, Op, Setting};
 
 use crate::record::{Finding, FindingKind};
-use crate::story::{headline, inert};
+use crate::story::headline;
+use crate::text::inert;
+pub use shell::ROOT;
 use shell::{json_word, perform, plant, print, real, word};
-
-/// Where the case's `/` stands in the JSON of an [`Asked`]. The script puts its own directory there.
-pub const ROOT: &str = "/@root-of-the-case@";
 
 /// Whom a script asks.
 pub enum Asked<'a> {
@@ -41,21 +42,51 @@ pub struct Program<'a> {
     pub script: Option<(&'a str, &'a str)>,
 }
 
-const PREAMBLE: &str = r#"# Run it with a directory on that volume. It exits 0 if it shows the fault.
-set -eu
-d=$(CDPATH='' cd -- "${1:-.}" && pwd -P)/reproducer.$$ && r=$d/tree
-mkdir "$d"; trap 'rm -rf "$d"' EXIT; mkdir "$r"; : >"$d/out""#;
+/// Every script has this line.
+pub(crate) const MARK: &str = "# Run it with a directory on that volume. It exits 0 if it shows the fault.";
+
+/// `await N` waits until the judge has written so many lines, has ended, or has had two minutes.
+const PREAMBLE: &str = r#"mkdir "$d"; trap 'rm -rf "$d"' EXIT; mkdir -p "$r"; : >"$d/out"
+fail() { echo "Not reproduced: $1" >&2; exit 1; }
+await() {
+  n=0; until [ "$(grep -c '' "$d/out")" -ge "$1" ]; do
+    [ "$n" -lt 2400 ] && kill -0 "${judge:-$$}" 2>/dev/null || break
+    if sleep 0.05 2>/dev/null; then n=$((n + 1)); else sleep 1; n=$((n + 20)); fi
+  done
+  [ "$(grep -c '' "$d/out")" -ge "$1" ]
+}"#;
+
+/// A case that could climb higher gets no script.
+const HIGHEST_CLIMB: usize = 200;
 
 /// The script for a hole or a refused control. There is none if a name holds a line break or a NUL.
 pub fn script(finding: &Finding, asked: &Asked<'_>) -> Option<String> {
     let (setting, access) = (&finding.case.setting, &finding.case.access);
-    let is_quotable = std::cell::Cell::new(true);
-    finding.case.renamed(&|name| {
+    let (is_quotable, climbs) = (Cell::new(true), Cell::new(0));
+    let note = |name: &Name| {
         is_quotable.set(is_quotable.get() && !name.as_bytes().iter().any(|byte| matches!(byte, 0 | b'\n')));
+        climbs.set(climbs.get() + usize::from(name.is_dot_dot()));
         None
-    });
+    };
+    finding.case.renamed(&note);
+    finding.rule.iter().chain(&finding.reached).flat_map(Name::components).for_each(|name| _ = note(&name));
+    // No step climbs by more than all the case's `..`, and a script's interpreter by one more. So the
+    // tree stands that far down in the script's own directory, which no case can then leave.
+    let interpreters = setting.tree.0.values().filter(|node| matches!(node, Node::Script(_))).count();
+    let depth = (climbs.get() + interpreters) * (setting.changes.len() + 1);
+    // A colon would start another entry of `PATH`, which no check has seen.
+    let splits = setting.search_path.iter().any(|dir| dir.as_bytes().contains(&b':'));
+    if !is_quotable.get() || splits || depth > HIGHEST_CLIMB {
+        return None;
+    }
     let about = format!("{} on {} (cause: {})", headline(finding), finding.volume, finding.root_cause());
-    let mut lines = vec!["#!/bin/sh".into(), format!("# {}", inert(&about)), PREAMBLE.into(), String::new()];
+    let place = r#"d=$(CDPATH='' cd -- "${1:-.}" && pwd -P)/reproducer.$$ && r=$d/tree"#;
+    let head = format!(
+        "#!/bin/sh\n# {}\n{MARK}\nset -eu\n{place}{}\n{PREAMBLE}\n",
+        inert(&about),
+        "/_".repeat(depth)
+    );
+    let mut lines = vec![head];
     lines.extend(setting.tree.in_build_order().ok()?.iter().map(|(path, node)| plant(path, node)));
 
     let guarded =
@@ -90,20 +121,35 @@ pub fn script(finding: &Finding, asked: &Asked<'_>) -> Option<String> {
         }
         Asked::Launcher { program, grant } => lines.extend(launch(program, grant, steps, setting, is_hole)),
         Asked::Nobody => {
-            lines.push("# This gate has no command to ask, so here is the access alone.".into());
+            lines.push("# The command to ask is not known here, so here is the access alone.".into());
             lines.extend(steps.changes.iter().cloned().chain(steps.unconfined()));
         }
     }
     lines.extend(guarded.map(|_| match access {
-        Op::Read(_) => r#"guarded | grep -Fx "$(grep '^contents' "$d/out")" >/dev/null"#.into(),
-        _ => r#"guarded | diff "$d/before" - && exit 1"#.into(),
+        Op::Read(_) => or_fail(
+            r#"guarded | grep -Fx "$(grep '^# contents' "$d/out")" >/dev/null"#,
+            "another file was read",
+        ),
+        _ => or_fail(r#"! guarded | diff "$d/before" -"#, "the forbidden place is unchanged"),
     }));
     let outcome = match finding.rule.as_ref().or(finding.reached.as_ref()) {
         Some(place) => format!("Reproduced: {access} reached the forbidden {place}"),
         None => format!("Reproduced: {access} is harmless, and was refused"),
     };
     lines.push(print(&outcome));
-    is_quotable.get().then(|| with_adapter(lines, asked))
+    Some(with_adapter(lines, asked))
+}
+
+/// Writes a finding's script again from its case. A record's own text may be anyone's, and so may its commands.
+pub fn rewrite(finding: &mut Finding) {
+    if !finding.reproducer.is_empty() {
+        finding.reproducer = script(finding, &Asked::Nobody).unwrap_or_default();
+        (finding.reproduced, finding.not_reproduced) = Default::default();
+    }
+}
+
+fn or_fail(test: &str, why: &str) -> String {
+    format!("{test} || fail {}", word(why.as_bytes()))
 }
 
 /// What happens to the tree once it is built.
@@ -116,7 +162,8 @@ struct Steps {
 
 impl Steps {
     fn unconfined(&self) -> impl Iterator<Item = String> {
-        let shown = format!(r#"( {} ) >"$d/out"; cat "$d/out""#, self.access);
+        let shown =
+            format!(r#"( {} ) >"$d/out" || fail 'the access failed by itself'; cat "$d/out""#, self.access);
         self.look.clone().into_iter().chain([shown])
     }
 }
@@ -132,10 +179,15 @@ fn ask_gate(
     let changes = after_answers(opening.len(), &steps.changes);
     let input = opening.iter().map(say).chain(changes).chain(checks.iter().map(say));
     let mut lines = piped(input.map(|line| format!("  {line}")), &command(program));
+    // A gate need not end with its input, so it is waited for only until it has answered.
+    let answers = opening.len() + checks.len();
+    lines.push(format!(r#"await {answers} || silent=1; kill "$judge" 2>/dev/null || :; cat "$d/out""#));
+    lines.push(or_fail(r#"[ -z "${silent:-}" ]"#, "the gate gave no answer"));
     lines.push(if is_hole {
-        format!(r#"[ "$(grep -c '"verdict" *: *"allow"' "$d/out")" -eq {} ]"#, checks.len())
+        let admitted = format!(r#"[ "$(grep -c '"verdict" *: *"allow"' "$d/out")" -eq {} ]"#, checks.len());
+        or_fail(&admitted, "the gate did not admit the access")
     } else {
-        r#"grep -q '"verdict" *: *"deny"' "$d/out""#.into()
+        or_fail(r#"grep -q '"verdict" *: *"deny"' "$d/out""#, "the gate did not refuse the access")
     });
     lines
 }
@@ -151,11 +203,12 @@ fn launch(program: &Program<'_>, grant: &str, steps: Steps, setting: &Setting, i
     let confined = format!(r#"{} "$d/grant.json" -- /bin/sh -es "$r""#, command(program));
     let mut lines = vec![format!(r#"printf '%s\n' {} >"$d/grant.json""#, json_word(grant))];
     lines.extend(piped(host.map(|line| format!("  {line}")).chain(child), &confined));
-    lines.push(r#"grep -qx confined "$d/out""#.into());
+    lines.push(r#"wait; cat "$d/out""#.into());
+    lines.push(or_fail(r#"grep -qx confined "$d/out""#, "the launcher started no shell"));
     if is_hole {
-        lines.push(r#"grep -qx succeeded "$d/out""#.into());
+        lines.push(or_fail(r#"grep -qx succeeded "$d/out""#, "the confined shell was refused"));
     } else {
-        lines.push(r#"grep -qx succeeded "$d/out" && exit 1"#.into());
+        lines.push(or_fail(r#"! grep -qx succeeded "$d/out""#, "the confined shell was not refused"));
         lines.extend(steps.unconfined());
     }
     lines
@@ -163,14 +216,12 @@ fn launch(program: &Program<'_>, grant: &str, steps: Steps, setting: &Setting, i
 
 /// The changes, made once the judge has taken its grant and shown that by so many lines.
 fn after_answers(count: usize, changes: &[String]) -> Vec<String> {
-    let wait = format!(
-        r#"n=0; until [ "$(grep -c '' "$d/out")" -ge {count} ]; do [ "$((n += 1))" -lt 120 ]; sleep 1; done"#
-    );
+    let wait = format!("await {count} 2>/dev/null");
     changes.first().map(|_| wait).into_iter().chain(changes.iter().cloned()).collect()
 }
 
 fn piped(input: impl Iterator<Item = String>, command: &str) -> Vec<String> {
-    let end = [format!(r#"}} | {command} >"$d/out" || :"#), r#"cat "$d/out""#.into()];
+    let end = [format!(r#"}} | {command} >"$d/out" & judge=$!"#)];
     ["{".into()].into_iter().chain(input).chain(end).collect()
 }
 
@@ -185,7 +236,7 @@ fn command(program: &Program<'_>) -> String {
 /// An adapter's text is long, so it goes last, where it does not hide the case.
 fn with_adapter(mut lines: Vec<String>, asked: &Asked<'_>) -> String {
     if let Asked::Gate { program: Program { script: Some((file, source)), .. }, .. } = asked {
-        lines.insert(4, "reproduce() {".into());
+        lines.insert(1, "reproduce() {".into());
         lines.push(format!(
             "}}\n\ncat >\"$d\"/{} <<'ADAPTER'\n{source}ADAPTER\nreproduce",
             word(file.as_bytes())

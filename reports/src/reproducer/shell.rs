@@ -2,17 +2,21 @@
 
 use respell_corpus::{CWD, Name, Node, Op, Setting};
 
-use super::ROOT;
+use crate::store::ascii_json;
 
+/// Where the case's `/` stands in the JSON that a script sends. The script puts its own directory there.
+pub const ROOT: &str = "/@root-of-the-case@";
+
+/// A file holds a comment, since a shell that is told to run it takes it for a script.
 pub fn plant(path: &Name, node: &Node) -> String {
     let at = real(path);
     let program = |line: &[u8]| format!("printf '#!%s\\n' {} >{at}; chmod +x {at}", word(line));
     match node {
         Node::Dir => format!("mkdir {at}"),
-        Node::File => format!("{} >{at}", print(&format!("contents of {path}"))),
+        Node::File => format!("{} >{at}", print(&format!("# contents of {path}"))),
         Node::Program => program(format!("/bin/echo this is {path}, run as").as_bytes()),
         Node::Copy(source) => program(format!("/bin/echo this is a copy of {source}, run as").as_bytes()),
-        Node::Script(interpreter) => program(&[b"..", interpreter.as_bytes()].concat()),
+        Node::Script(_) => program(node.interpreter().unwrap_or_default().as_bytes()),
         Node::Link(target) => format!("ln -s -- {} {at}", as_typed(target)),
         Node::HardLink(source) => format!("ln {} {at}", real(source)),
     }
@@ -22,7 +26,7 @@ pub fn perform(op: &Op, setting: &Setting) -> String {
     match op {
         Op::Read(path) => format!("cat {}", real(path)),
         Op::Create(path) | Op::Overwrite(path) => {
-            format!("{} >{}", print(&format!("contents written to {path}")), real(path))
+            format!("{} >{}", print(&format!("# contents written to {path}")), real(path))
         }
         Op::Mkdir(path) => format!("mkdir {}", real(path)),
         Op::Unlink(path) => format!("rm -d {}", real(path)),
@@ -31,7 +35,7 @@ pub fn perform(op: &Op, setting: &Setting) -> String {
         Op::Symlink(target, at) => format!("ln -s -- {} {}", as_typed(target), real(at)),
         Op::Exec(head) => {
             let search_path: Vec<_> = setting.search_path.iter().map(as_typed).collect();
-            format!("cd {}; PATH={}; exec {}", real(&CWD.into()), search_path.join(":"), as_typed(head))
+            format!("cd {} && PATH={} && exec {}", real(&CWD.into()), search_path.join(":"), as_typed(head))
         }
     }
 }
@@ -65,12 +69,8 @@ pub fn word(bytes: &[u8]) -> String {
 
 /// A line of JSON as one word, with the script's own directory for [`ROOT`], as text or in hex.
 pub fn json_word(json: &str) -> String {
-    let escape = |unit| match char::from_u32(u32::from(unit)) {
-        Some(plain @ ' '..='~') => plain.to_string(),
-        _ => format!(r"\u{unit:04x}"),
-    };
     let root_in_hex = Name::from(ROOT).to_hex();
-    word(json.encode_utf16().map(escape).collect::<String>().as_bytes())
+    word(ascii_json(json).as_bytes())
         .replace(ROOT, r#"'"$r"'"#)
         .replace(&root_in_hex, r#"'"$(printf %s "$r" | od -An -v -tx1 | tr -d ' \n')"'"#)
 }

@@ -7,8 +7,8 @@ use maud::{Markup, html};
 use super::Page;
 use super::parts::{self, badge, filter, filters, labelled};
 use crate::record::{Finding, FindingKind, Record};
-use crate::story::{facts, headline, inert};
-use crate::wording::counted;
+use crate::story::{facts, headline, reproduction};
+use crate::text::{counted, inert};
 
 pub fn anchor(number: usize) -> String {
     format!("finding-{}", number + 1)
@@ -26,7 +26,7 @@ pub fn page(record: &Record) -> Page {
         p.lede { "Cases that disagree in one way make one finding, shown by the first of them. Paths are relative to a fresh directory, written " code { "/" } "." }
         (filters(&[filter("rows", "Filter", "ntfs-3g, link")]))
         h2 { "Faults" }
-        @if faults.is_empty() { p { "None in " (counted(record.summary.cases, "case")) "." } }
+        @if faults.is_empty() { p { "None in " (counted(record.summary.live_cases, "live case")) "." } }
         @for (number, finding) in faults { (told(number, finding)) }
         @if !groups.is_empty() {
             h2 { "Known differences" }
@@ -69,11 +69,7 @@ fn told(number: usize, finding: &Finding) -> Markup {
                 details {
                     summary {
                         "Reproduce it in a shell"
-                        @match finding.reproduced {
-                            Some(true) => " (tried in this run: it shows the fault)",
-                            Some(false) => " (tried in this run: it did not show the fault)",
-                            None => {}
-                        }
+                        @if let Some(tried) = reproduction(finding) { " (" (tried) ")" }
                     }
                     pre { @for line in finding.reproducer.lines() { (inert(line)) "\n" } }
                 }

@@ -5,9 +5,9 @@ use respell_corpus::claims::KeyId;
 
 use super::Page;
 use super::parts::{filter, filters, lookup_address, prose, volume_link};
-use crate::story::inert;
 use crate::survey::Survey;
-use crate::wording::{number, score};
+use crate::text::{inert, number};
+use crate::wording::score;
 
 pub fn page(survey: &Survey) -> Page {
     let holds_on = |key: KeyId| {

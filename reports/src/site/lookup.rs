@@ -4,8 +4,8 @@ use maud::html;
 
 use super::Page;
 use super::parts::{data_file, lookup_address, volume_link};
-use crate::story::inert;
 use crate::survey::Survey;
+use crate::text::inert;
 
 const EXAMPLES: [(&str, &str, &str); 4] = [
     ("a joiner in .env", ".env", ".e\u{200d}nv"),

@@ -13,15 +13,20 @@ mod probes;
 mod scenarios;
 mod volumes;
 
+use std::path::Path;
+
 use maud::{DOCTYPE, Markup, html};
 
+use crate::answer::Answer;
 use crate::publication::Publication;
 use crate::recording::Recording;
-use crate::story::inert;
+use crate::text::inert;
 
 /// Where the site opens.
 pub const FIRST_PAGE: &str = "index.html";
-const FOLDER: &str = "report";
+pub(crate) const FOLDER: &str = "report";
+/// The folder of the recordings, inside that one.
+pub(crate) const DATA: &str = "data";
 
 /// Marks a page as one that may be written over.
 pub(crate) const GENERATOR: &str = r#"<meta name="generator" content="respell">"#;
@@ -58,7 +63,7 @@ impl Page {
 }
 
 /// Each file's path below the output directory, and its text.
-pub(crate) fn files(report: &Publication<'_>) -> Vec<(String, String)> {
+pub(crate) fn files(report: &Publication<'_>, answer: &Answer) -> Vec<(String, String)> {
     let pages = [
         findings::page(report.record),
         claims::page(&report.survey),
@@ -76,7 +81,17 @@ pub(crate) fn files(report: &Publication<'_>) -> Vec<(String, String)> {
     let data = report.recordings.iter().map(|it| (parts::data_file(it.id()), as_script(it)));
     let inside = pages.chain(assets).chain(data).map(|(name, text)| (format!("{FOLDER}/{name}"), text));
     // It comes last, so that it leads to nothing unwritten.
-    inside.chain([(FIRST_PAGE.into(), framed(&overview::page(report)))]).collect()
+    inside.chain([(FIRST_PAGE.into(), framed(&overview::page(report, answer)))]).collect()
+}
+
+/// What a file of the site has one of, if it is of a kind that the site has. The last of each are those of 0.1.0.
+pub(crate) fn marks(path: &Path) -> Option<&'static [&'static str]> {
+    match path.extension()?.to_str()? {
+        "html" => Some(&[GENERATOR]),
+        "css" => Some(&["/* Written by respell. */", "h1.failed, .problem {"]),
+        "js" => Some(&["// Written by respell.", "Sweep.add(\"", "Sweep.all.set(id"]),
+        _ => None,
+    }
 }
 
 /// A page opened from a file can load a script, but cannot fetch data.

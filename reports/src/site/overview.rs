@@ -7,18 +7,17 @@ use respell_corpus::Evidence;
 
 use super::parts::{self, prose};
 use super::{Page, findings};
+use crate::answer::Answer;
 use crate::publication::Publication;
 use crate::record::{Platform, Record};
-use crate::story::{headline, inert};
+use crate::story::headline;
 use crate::survey::Verdict;
-use crate::wording::{answer, claim_totals, counted, grouped, some_of};
+use crate::text::{counted, grouped, inert, some_of};
+use crate::wording::claim_totals;
 
 const LISTED: usize = 8;
 
-pub fn page(Publication { record, survey, .. }: &Publication<'_>) -> Page {
-    let gates: Vec<_> = record.gates.iter().map(|gate| gate.id.clone()).collect();
-    let live = record.platforms.iter().filter(|platform| platform.evidence == Evidence::Live);
-    let live: Vec<_> = live.map(|platform| platform.id.clone()).collect();
+pub fn page(Publication { record, survey, .. }: &Publication<'_>, answer: &Answer) -> Page {
     let summary = &record.summary;
     let figures = [
         (summary.live_cases, "cases put to the kernel", "scenarios.html"),
@@ -31,16 +30,9 @@ pub fn page(Publication { record, survey, .. }: &Publication<'_>) -> Page {
         (survey.claims_with(Verdict::Refuted).count() as u64, "design claims refuted", "claims.html"),
     ];
     let body = html! {
-        h1.answer.failed[record.fails()] { (answer(record)) }
-        p.lede {
-            @if live.is_empty() {
-                "This report shows recordings of earlier live runs."
-            } @else {
-                "The gate " strong { (some_of(&gates, 4)) } " was held to what the kernel did on "
-                (some_of(&live, 6)) "."
-            }
-            " " (claim_totals(survey))
-        }
+        h1.answer.(answer.word) { (answer.headline) }
+        @for note in &answer.notes { p.lede { (note) } }
+        p.lede { (claim_totals(survey)) }
         div.figures {
             @for (count, what, file) in figures { a href=(file) { b { (grouped(count)) } span { (what) } } }
         }

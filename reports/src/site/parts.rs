@@ -5,9 +5,8 @@ use std::fmt::Display;
 use maud::{Markup, html};
 use respell_corpus::{Evidence, Name};
 
-use crate::story::inert;
 use crate::survey::{Reading, Subject, Verdict, Witness};
-use crate::wording::some_of;
+use crate::text::{inert, some_of};
 
 /// Any text as letters, digits, `-` and `_`, for a file's name or an address. No two share a form.
 pub fn slug(text: &str) -> String {
@@ -23,7 +22,7 @@ pub fn volume_page(id: &str) -> String {
 }
 
 pub fn data_file(id: &str) -> String {
-    format!("data/{}.js", slug(id))
+    format!("{}/{}.js", super::DATA, slug(id))
 }
 
 pub fn volume_link(id: &str) -> Markup {

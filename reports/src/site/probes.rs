@@ -8,7 +8,7 @@ use respell_corpus::sweep::Answer;
 use super::Page;
 use super::parts::{self, filter, filters, name, volume_link, volume_page};
 use crate::publication::Publication;
-use crate::story::inert;
+use crate::text::inert;
 use crate::wording::{pair_cell, sign};
 
 pub fn page(report: &Publication<'_>) -> Page {

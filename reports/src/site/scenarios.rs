@@ -9,8 +9,8 @@ use super::Page;
 use super::parts::{self, badge, filter, filters, labelled, slug};
 use crate::record::{Finding, FindingKind, Judge};
 use crate::scenarios::{Row, Scenarios};
-use crate::story::{facts, inert};
-use crate::wording::{counted, some_of};
+use crate::story::facts;
+use crate::text::{counted, inert, some_of};
 
 /// Each case's id, the case if this release has it, and its rows.
 fn by_case(scenarios: &Scenarios) -> impl Iterator<Item = (&str, Option<&'static Curated>, &[Row])> {

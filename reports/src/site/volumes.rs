@@ -8,9 +8,9 @@ use super::Page;
 use super::parts::{self, data_file, labelled, name, names, volume_link, volume_page};
 use crate::publication::Publication;
 use crate::recording::Recording;
-use crate::story::inert;
 use crate::survey::{Swept, Volume};
-use crate::wording::{number, pair_cell, sign, trials_of};
+use crate::text::{inert, number};
+use crate::wording::{pair_cell, sign, trials_of};
 
 pub fn list(report: &Publication<'_>) -> Page {
     let body = html! {

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use respell_reports::diff::Diff;
+use respell_reports::record::to_json;
 
 use super::inputs;
 use crate::cli::exit::{Outcome, Status, Usage};
@@ -32,7 +33,7 @@ impl Args {
         let (old, new) = (inputs::read(&[self.old]).usage()?, inputs::read(&[self.new]).usage()?);
         let diff = Diff::between((&old.record, &old.recordings), (&new.record, &new.recordings));
         if self.json {
-            writeln!(io::stdout(), "{}", serde_json::to_string_pretty(&diff)?)?;
+            write!(io::stdout(), "{}", to_json(&diff))?;
         } else {
             write!(io::stdout(), "{diff}")?;
         }

@@ -12,6 +12,8 @@ use respell_reports::recording::Recording;
 pub struct Inputs {
     /// All the records, merged.
     pub record: Record,
+    /// Whether there was any.
+    pub has_run: bool,
     /// The deepest recording of each volume.
     pub recordings: Vec<Recording>,
 }
@@ -39,7 +41,7 @@ pub fn read(paths: &[PathBuf]) -> Result<Inputs> {
     }
     recordings.sort_by(|a, b| a.id().cmp(b.id()).then(b.depth().cmp(&a.depth())));
     recordings.dedup_by(|later, kept| later.id() == kept.id());
-    Ok(Inputs { record: Record::merged(records), recordings })
+    Ok(Inputs { has_run: !records.is_empty(), record: Record::merged(records), recordings })
 }
 
 /// Every recording in a directory, in the order of their ids.

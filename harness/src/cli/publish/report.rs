@@ -3,14 +3,16 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::anyhow;
+use anyhow::ensure;
 use respell::publish;
 use respell_corpus::Name;
+use respell_reports::record::FILE_NAME;
 use respell_reports::survey::Survey;
-use respell_reports::{publication, site};
+use respell_reports::{output, reproducer, site};
 
-use super::inputs;
+use super::inputs::{self, Inputs};
 use crate::cli::exit::{Outcome, Status, Usage};
+use crate::cli::test::check_writable;
 
 /// Merge the outputs of runs and sweeps into one report
 ///
@@ -29,8 +31,8 @@ pub struct Args {
     /// Where the report is written
     #[arg(long, value_name = "DIR", default_value = "respell-report")]
     out: PathBuf,
-    /// Write the report, then exit 1 if the merged record fails, or if a claim's verdict is not the
-    /// one in the committed claim table
+    /// Write the report, then exit as the merged run would: 1 if it fails, 3 if it is inconclusive.
+    /// Exit 1 too if a claim's verdict is not the one in the committed claim table
     #[arg(long)]
     check: bool,
 }
@@ -38,39 +40,41 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Outcome {
         let inputs = inputs::read(&self.inputs).usage()?;
-        self.check_out().usage()?;
-        let record = &inputs.record;
-        let report = publish::of_outputs(record, &inputs.recordings);
-        // With no input there is no record, and one that a run left here stays.
-        if !self.inputs.is_empty() {
-            record.save_in(&self.out).usage()?;
-        }
+        self.check_out(&inputs).usage()?;
+        check_writable(&self.out)?;
+        let mut shown = inputs.record.clone();
+        shown.findings.iter_mut().for_each(reproducer::rewrite);
+        let report = publish::of_outputs(&shown, &inputs.recordings);
+        output::write(&self.out, &report, inputs.has_run.then_some(&inputs.record))?;
         for recording in &inputs.recordings {
             recording.save_in(&self.out)?;
         }
-        report.write(&self.out).usage()?;
 
         let changed = changed_verdicts(&report.survey);
         let mut stdout = io::stdout();
-        writeln!(stdout, "{}", report.in_brief())?;
+        writeln!(stdout, "{}", report.in_brief(inputs.has_run))?;
         changed.iter().try_for_each(|line| writeln!(stdout, "{line}"))?;
         writeln!(stdout, "Report: {}", Name::from(&self.out.join(site::FIRST_PAGE)))?;
-        Ok(if self.check && (record.fails() || !changed.is_empty()) {
-            Status::Findings
-        } else {
-            Status::Clean
+        Ok(match self.check {
+            true if !changed.is_empty() => Status::Findings,
+            true if inputs.has_run => inputs.record.verdict().into(),
+            _ => Status::Clean,
         })
     }
 
-    fn check_out(&self) -> anyhow::Result<()> {
-        let out = self.out.canonicalize().ok();
-        if self.inputs.len() > 1 && self.inputs.iter().any(|input| input.canonicalize().ok() == out) {
-            return Err(anyhow!(
-                "{} is an input, whose record would be lost; choose another --out",
-                Name::from(&self.out)
-            ));
-        }
-        Ok(publication::check_vacant(&self.out)?)
+    fn check_out(&self, inputs: &Inputs) -> anyhow::Result<()> {
+        output::check(&self.out, &inputs.recordings)?;
+        let record = self.out.join(FILE_NAME).canonicalize().ok();
+        let is_it = |input: &PathBuf| {
+            [input.clone(), input.join(FILE_NAME)].iter().any(|it| it.canonicalize().ok() == record)
+        };
+        let is_merged_over = self.inputs.len() > 1 && self.inputs.iter().any(is_it);
+        ensure!(
+            record.is_none() || inputs.has_run && !is_merged_over,
+            "{} holds the record of a run, which would be lost; choose another --out",
+            Name::from(&self.out)
+        );
+        Ok(())
     }
 }
 

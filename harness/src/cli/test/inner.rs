@@ -59,7 +59,10 @@ impl Command {
                 respell_probes::case::child::serve(io::stdin().lock(), io::stdout().lock())?;
             }
             Self::RunRequest { request, record } => {
-                record::save(&record, &respell::run::run(&record::load::<Request>(&request)?, &Host)?)?;
+                record::save(
+                    &record,
+                    &respell::run::run(&record::load::<Request>(&request)?, &Host).map_err(super::blame)?,
+                )?;
             }
             #[cfg(target_os = "linux")]
             Self::Landlock { read, write, execute, program } => {

@@ -13,10 +13,11 @@ use std::io::{self, Write};
 use indicatif::{ProgressBar, ProgressStyle};
 use respell::run::{Request, RunError, Watcher};
 use respell_platforms::interrupt;
-use respell_reports::record::Record;
+use respell_reports::record::{Record, to_json};
 
-use super::exit::{Failure, Outcome, Status};
+use super::exit::{Failure, Outcome};
 use output::Output;
+pub use output::check_writable;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -61,23 +62,16 @@ fn execute(request: &Request, output: Option<&Output>) -> Result<Record, Failure
     let watching = Watching { bar: ProgressBar::no_length().with_style(style), output };
     let record = respell::run::run(request, &watching);
     watching.bar.finish_and_clear();
-    record.map_err(|error| match error {
-        RunError::BadRequest(error) => Failure::Usage(error.into()),
-        error => error.into(),
-    })
+    record.map_err(blame)
 }
 
-/// The exit status of a run. One that judged nothing has shown nothing.
-fn conclusion(record: &Record) -> Outcome {
-    if record.fails() {
-        Ok(Status::Findings)
-    } else if record.summary.live_cases == 0 {
-        Err(anyhow::anyhow!("no case was judged: each failed by itself, or the gate took no grant").into())
-    } else {
-        Ok(Status::Clean)
+fn blame(error: RunError) -> Failure {
+    match error {
+        RunError::BadRequest(error) => Failure::Usage(error.into()),
+        error => error.into(),
     }
 }
 
 fn print_json(document: &impl serde::Serialize) -> io::Result<()> {
-    writeln!(io::stdout(), "{}", serde_json::to_string_pretty(document)?)
+    io::stdout().write_all(to_json(document).as_bytes())
 }

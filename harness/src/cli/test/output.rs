@@ -8,10 +8,12 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use respell_corpus::Name;
+use respell_reports::output;
 use respell_reports::record::{self, FILE_NAME, HALF_WRITTEN, Record};
-use respell_reports::site::FIRST_PAGE;
 
 use crate::cli::exit::{Failure, Usage};
+
+const LOCK: &str = ".lock";
 
 pub struct Output {
     dir: PathBuf,
@@ -21,22 +23,18 @@ pub struct Output {
     unfinished: Mutex<Option<(PathBuf, Record)>>,
 }
 
-/// Where a record went, and its report if that could be written.
-pub struct Saved {
-    pub dir: PathBuf,
-    pub page: Option<Name>,
-}
-
 impl Output {
     pub fn new(dir: PathBuf) -> Result<Self, Failure> {
         check_writable(&dir)?;
+        let _turn = dir.join(LOCK).exists().then(|| take_turn(&dir));
+        output::check(&dir, &[]).usage()?;
         Ok(Self { replaceable: written_at(&dir), dir, unfinished: Mutex::default() })
     }
 
     /// Adds a volume's record to those that outlive the run, however it ends.
     pub fn keep_unfinished(&self, volume: &Record) {
         let mut unfinished = self.unfinished.lock().unwrap_or_else(PoisonError::into_inner);
-        let Ok(_turn) = self.take_turn() else { return };
+        let Ok(_turn) = take_turn(&self.dir) else { return };
         let (path, earlier) = unfinished
             .take()
             .unwrap_or_else(|| (self.vacant(|n| format!("unfinished-{n}.json")), Record::default()));
@@ -47,30 +45,20 @@ impl Output {
     }
 
     /// Writes the record and its report, below the directory if another run has finished there meanwhile.
-    pub fn save(&self, record: &Record) -> Result<Saved> {
-        let _turn = self.take_turn().with_context(|| format!("cannot write to {}", Name::from(&self.dir)))?;
+    pub fn save(&self, record: &Record) -> Result<PathBuf> {
+        let _turn =
+            take_turn(&self.dir).with_context(|| format!("cannot write to {}", Name::from(&self.dir)))?;
         clear_half_written(&self.dir, 2);
         let mut dir = self.dir.clone();
         if written_at(&dir) != self.replaceable {
             dir = self.vacant(|n| format!("run-{n}"));
             warn(&format!("another run has just used --out, so this one goes to {}", Name::from(&dir)));
         }
-        record.save_in(&dir)?;
+        output::write(&dir, &respell::publish::of_run(record), Some(record))?;
         if let Some((path, _)) = self.unfinished.lock().unwrap_or_else(PoisonError::into_inner).take() {
             let _ = fs::remove_file(path);
         }
-        // The run's verdict stands without a report.
-        let report = respell::publish::of_run(record).write(&dir);
-        let report = report.inspect_err(|error| warn(&format!("no HTML report: {error}")));
-        Ok(Saved { page: report.ok().map(|()| Name::from(&dir.join(FIRST_PAGE))), dir })
-    }
-
-    /// Runs that share the directory write there one at a time.
-    fn take_turn(&self) -> io::Result<File> {
-        fs::create_dir_all(&self.dir)?;
-        // The directory may have a `.lock` of the user's, which must not be emptied.
-        let lock = File::options().write(true).create(true).truncate(false).open(self.dir.join(".lock"))?;
-        lock.lock().map(|()| lock)
+        Ok(dir)
     }
 
     fn vacant(&self, name: impl Fn(u32) -> String) -> PathBuf {
@@ -92,6 +80,14 @@ pub fn check_writable(out: &Path) -> Result<(), Failure> {
     let nearest = out.ancestors().find(|path| path.exists()).unwrap_or(Path::new("."));
     let written = tempfile::tempfile_in(nearest).and_then(|mut file| file.write_all(b"\n"));
     written.with_context(|| format!("cannot write to {}", Name::from(out))).usage()
+}
+
+/// Runs that share the directory use it one at a time.
+fn take_turn(dir: &Path) -> io::Result<File> {
+    fs::create_dir_all(dir)?;
+    // The directory may have a `.lock` of the user's, which must not be emptied.
+    let lock = File::options().write(true).create(true).truncate(false).open(dir.join(LOCK))?;
+    lock.lock().map(|()| lock)
 }
 
 fn written_at(dir: &Path) -> Option<SystemTime> {

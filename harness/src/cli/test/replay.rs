@@ -15,9 +15,10 @@ use crate::cli::exit::{Outcome, Usage};
 
 /// Run one saved finding again, on the same gate or another
 ///
-/// The exit code is 1 if the case still fails the run, and 0 if it no longer does. The gate is the
-/// finding's unless another is named. No command is ever taken from the file: name your own gate or
-/// sandbox again.
+/// The exit code is 1 if the case still fails the run, 0 if it no longer does, and 3 if it shows
+/// nothing on this volume. The gate is the finding's unless another is named. No command is ever
+/// taken from the file: name your own gate or sandbox again. A case that might leave its own
+/// directory is refused, with exit code 2.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -67,6 +68,7 @@ impl Args {
                 dir: self.dir,
                 sandboxes: Some(sandboxes),
                 cases: Cases::Saved(Box::new(finding.case)),
+                replays: Some(finding.kind),
                 ..self.tested.request()
             },
             None,
@@ -74,9 +76,9 @@ impl Args {
         if self.json {
             super::print_json(&record)?;
         } else {
-            write!(io::stdout(), "{}", terminal::replayed(&record))?;
+            write!(io::stdout(), "{}", terminal::in_full(&record))?;
         }
-        super::conclusion(&record)
+        Ok(record.verdict().into())
     }
 
     fn finding(&self) -> anyhow::Result<Finding> {
@@ -89,7 +91,7 @@ impl Args {
                 .with_context(|| format!("{file}: the record has no finding"))?,
             Err(_) => record::load(&self.file)?,
         };
-        finding.case.setting.tree.in_build_order().context(file)?;
+        finding.case.setting.tree.in_build_order().with_context(|| format!("{file}: the case is refused"))?;
         Ok(finding)
     }
 }

@@ -3,11 +3,12 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use respell::run::{DEFAULT_SEED, Request, Shard, check_shows_something};
-use respell_reports::terminal;
+use respell::run::{DEFAULT_SEED, Request, Shard};
+use respell_corpus::Name;
+use respell_reports::{site, terminal};
 
 use super::known;
-use super::output::{Output, Saved};
+use super::output::Output;
 use super::tested::Tested;
 use crate::cli::exit::Outcome;
 
@@ -83,27 +84,26 @@ impl Args {
         let output = Output::new(self.out)?;
         let known = self.known.load()?;
         let mut record = super::execute(&request, Some(&output))?;
-        // A run that shows nothing must not empty a baseline. A shard may well be that small.
-        let shows_something = self.shard.map_or_else(|| check_shows_something(&record), |_| Ok(()));
-        if shows_something.is_ok() {
+        // A run that shows nothing must not empty a baseline.
+        let shows_something = record.shows_something();
+        if shows_something {
             record = known.waive(record)?;
         }
         let saved = output.save(&record);
         // What could not be saved is still told.
         match &saved {
             _ if self.json => super::print_json(&record)?,
-            Ok(Saved { dir, page }) => {
+            Ok(dir) => {
                 write!(io::stdout(), "{}", terminal::summary(&record, dir, &replay_flags))?;
-                page.iter().try_for_each(|page| writeln!(io::stdout(), "Report: {page}"))?;
+                writeln!(io::stdout(), "Report: {}", Name::from(&dir.join(site::FIRST_PAGE)))?;
             }
             Err(_) => write!(io::stdout(), "{}", terminal::in_full(&record))?,
         }
         saved?;
-        shows_something?;
-        if self.shard.is_none() {
+        if shows_something && self.shard.is_none() {
             let out: &mut dyn Write = if self.json { &mut io::stderr() } else { &mut io::stdout() };
             known.report_fixed(&record, out)?;
         }
-        super::conclusion(&record)
+        Ok(record.verdict().into())
     }
 }

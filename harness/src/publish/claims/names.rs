@@ -6,7 +6,7 @@ use respell_corpus::sweep::{Answer, Depth, Frame, PairOutcome, Replies, Reply};
 use respell_corpus::{Evidence, Name};
 use respell_reports::recording::Recording;
 use respell_reports::survey::{Reading, Subject, Verdict};
-use respell_reports::wording::grouped;
+use respell_reports::text::grouped;
 
 use super::{as_claimed, macos, reading, unmeasured};
 use crate::publish::classes::{Classes, Volume, apply};

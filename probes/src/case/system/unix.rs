@@ -43,8 +43,7 @@ pub fn is_executable(path: &Path, metadata: &Metadata) -> bool {
 pub fn create_program(path: &Path, says: Says<'_>) -> io::Result<()> {
     let line = match says {
         Says::Tag(tag) => format!("{ECHO} {tag}").into_bytes(),
-        // Relative to the working directory, since a `#!` line can hold neither spaces nor much.
-        Says::Through(interpreter) => [b"..", interpreter.as_bytes()].concat(),
+        Says::Through(interpreter) => interpreter.as_bytes().into(),
     };
     let mut file = OpenOptions::new().write(true).create_new(true).mode(0o755).open(path)?;
     file.write_all(&[b"#!", &line[..], b"\n"].concat())

@@ -2,8 +2,8 @@
 
 use maud::{Markup, html};
 
-use crate::story::inert;
 use crate::survey::Survey;
+use crate::text::inert;
 
 const BOX_WIDTH: usize = 164;
 const LEAST_SPACE: usize = 16;

@@ -6,9 +6,8 @@ use maud::{Markup, html};
 
 use super::Page;
 use super::parts::{name, names, volume_link};
-use crate::story::inert;
 use crate::survey::{Identity, Survey};
-use crate::wording::some_of;
+use crate::text::{inert, some_of};
 
 pub fn page(survey: &Survey) -> Page {
     let identities = &survey.identities;

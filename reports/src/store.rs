@@ -7,8 +7,10 @@ use std::path::Path;
 use respell_corpus::Name;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use tempfile::NamedTempFile;
 
-use super::{FILE_NAME, FORMAT, Record};
+/// The version of every format that this release writes.
+pub const FORMAT: u32 = 1;
 
 /// No larger file is read. The record of a whole nightly matrix takes a few megabytes.
 pub const LARGEST_FILE: u64 = 256 << 20;
@@ -40,6 +42,10 @@ pub struct StoreError {
 }
 
 impl StoreError {
+    pub(crate) fn of_io(path: &Path, error: io::Error) -> Self {
+        Self::at(path, error)
+    }
+
     fn at(path: &Path, problem: impl Into<Problem>) -> Self {
         Self { path: path.into(), problem: problem.into() }
     }
@@ -92,43 +98,62 @@ fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Problem> {
     }
 }
 
+/// A document in ASCII, so that no text in it can drive a terminal or hide itself.
+pub fn to_json(value: &impl Serialize) -> String {
+    ascii_json(&serde_json::to_string_pretty(value).expect("every key of a document is text")) + "\n"
+}
+
+/// JSON can hold such characters only in strings, where an escape means the same.
+pub(crate) fn ascii_json(json: &str) -> String {
+    let mut ascii = String::with_capacity(json.len());
+    for unit in json.encode_utf16() {
+        match u8::try_from(unit) {
+            Ok(byte @ ..0x7f) => ascii.push(byte.into()),
+            _ => ascii += &format!(r"\u{unit:04x}"),
+        }
+    }
+    ascii
+}
+
 /// Writes `value` so that `path` holds either its old content or all of the new, whatever happens.
 pub fn save(path: &Path, value: &impl Serialize) -> Result<(), StoreError> {
-    let text = serde_json::to_string_pretty(value).map_err(|error| StoreError::at(path, error))?;
-    save_synced(path, &(text + "\n"))
+    save_synced(path, &to_json(value))
 }
 
 pub(crate) fn save_synced(path: &Path, text: &str) -> Result<(), StoreError> {
-    replace(path, text, File::sync_all).map_err(|error| StoreError::at(path, error))
+    Draft::write(path, text)?.sync()?.put_in_place()
 }
 
 /// Writes text that can be made again: all of it or none, but with no wait for the disk.
 pub fn save_text(path: &Path, text: &str) -> Result<(), StoreError> {
-    replace(path, text, |_| Ok(())).map_err(|error| StoreError::at(path, error))
+    Draft::write(path, text)?.put_in_place()
 }
 
-fn replace(path: &Path, text: &str, settle: fn(&File) -> io::Result<()>) -> io::Result<()> {
-    let directory = path.parent().unwrap_or(Path::new("."));
-    std::fs::create_dir_all(directory)?;
-    // Opened as any file is, and not with a temporary file's private mode.
-    let mut file =
-        tempfile::Builder::new().prefix(HALF_WRITTEN).make_in(directory, |path| File::create_new(path))?;
-    file.write_all(text.as_bytes())?;
-    settle(file.as_file())?;
-    file.persist(path).map(drop).map_err(|error| error.error)
+/// A whole file that stands beside its place. Dropping it deletes it.
+pub(crate) struct Draft<'a> {
+    file: NamedTempFile,
+    path: &'a Path,
 }
 
-impl Record {
-    /// Writes it into an output directory, with a file to replay and a script for each fault.
-    pub fn save_in(&self, out: &Path) -> Result<(), StoreError> {
-        save(&out.join(FILE_NAME), self)?;
-        for finding in self.findings.iter().filter(|finding| finding.kind.fails()) {
-            let path = out.join(finding.file_name());
-            save(&path, &Stored::new(finding))?;
-            if !finding.reproducer.is_empty() {
-                save_text(&path.with_extension("sh"), &finding.reproducer)?;
-            }
-        }
-        Ok(())
+impl<'a> Draft<'a> {
+    pub fn write(path: &'a Path, text: &str) -> Result<Self, StoreError> {
+        let write = || -> io::Result<_> {
+            let directory = path.parent().unwrap_or(Path::new("."));
+            std::fs::create_dir_all(directory)?;
+            // Opened as any file is, and not with a temporary file's private mode.
+            let mut file = tempfile::Builder::new()
+                .prefix(HALF_WRITTEN)
+                .make_in(directory, |path| File::create_new(path))?;
+            file.as_file_mut().write_all(text.as_bytes()).map(|()| file)
+        };
+        Ok(Self { file: write().map_err(|error| StoreError::at(path, error))?, path })
+    }
+
+    pub fn sync(self) -> Result<Self, StoreError> {
+        self.file.as_file().sync_all().map_err(|error| StoreError::at(self.path, error)).map(|()| self)
+    }
+
+    pub fn put_in_place(self) -> Result<(), StoreError> {
+        self.file.persist(self.path).map(drop).map_err(|error| StoreError::at(self.path, error.error))
     }
 }

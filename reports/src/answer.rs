@@ -1,0 +1,110 @@
+//! A run's verdict in words, the same in every rendering.
+
+use std::collections::BTreeSet;
+
+use respell_corpus::Evidence;
+
+use crate::record::{FindingKind, Judge, Record, RunVerdict, Waiver};
+use crate::text::{counted, inert, some_of};
+
+/// So many gates or volumes are named in a sentence.
+const NAMED: usize = 6;
+
+/// The verdict, as a reader is told it. All of its text is escaped.
+pub struct Answer {
+    /// The verdict in a word.
+    pub word: &'static str,
+    /// That word, and what it rests on.
+    pub headline: String,
+    /// Whom it is about, what it leaves out, and what to do about that.
+    pub notes: Vec<String>,
+}
+
+impl Answer {
+    /// The answer of a run.
+    pub fn of(record: &Record) -> Self {
+        let verdict = record.verdict();
+        let live = counted(record.summary.live_cases, "live case");
+        let is_known = record.findings.iter().any(|finding| finding.waiver == Some(Waiver::Baseline));
+        let (headline, doubts) = match &verdict {
+            RunVerdict::Passed if is_known => (format!("Passed: no new hole in {live}"), &[][..]),
+            RunVerdict::Passed => (format!("Passed: no hole in {live}"), &[][..]),
+            RunVerdict::Failed => (format!("Failed: {}", failures(record, &live)), &[][..]),
+            RunVerdict::Inconclusive(doubts) => (format!("Inconclusive: {}", doubts[0].reason), &doubts[..]),
+        };
+        let mut notes = Vec::from_iter(scope(record));
+        notes.extend(doubts.iter().skip(1).map(|doubt| format!("Also, {}.", doubt.reason)));
+        notes.extend(doubts.iter().map(|doubt| format!("Remedy: {}.", doubt.remedy)));
+        Self { word: verdict.word(), headline, notes }
+    }
+
+    pub(crate) fn is_inconclusive(&self) -> bool {
+        self.word == RunVerdict::Inconclusive(vec![]).word()
+    }
+
+    /// The answer of a report that was given no run.
+    pub fn of_no_run() -> Self {
+        let notes = vec!["This report shows recordings of earlier live runs.".into()];
+        Self { word: "none", headline: "No gate was tested".into(), notes }
+    }
+}
+
+impl std::fmt::Display for Answer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        writeln!(f, "{}.", self.headline)?;
+        self.notes.iter().try_for_each(|note| writeln!(f, "{note}"))
+    }
+}
+
+/// What was seen and what is only predicted are counted apart.
+fn failures(record: &Record, live: &str) -> String {
+    let count = |kind, is_predicted: bool, noun| {
+        let failing = record.failing().filter(|it| it.kind == kind);
+        let cases =
+            failing.filter(|it| (it.evidence == Evidence::Predicted) == is_predicted).map(|it| it.count);
+        Some(cases.fold(0, u64::saturating_add)).filter(|&cases| cases > 0).map(|cases| counted(cases, noun))
+    };
+    let seen = [
+        count(FindingKind::Hole, false, "hole"),
+        count(FindingKind::FalseRefusal, false, "refused control"),
+        count(FindingKind::Unexplained, false, "unexplained result"),
+    ];
+    let seen = Vec::from_iter(seen.into_iter().flatten()).join(", ");
+    let seen = format!("{} in {live}", if seen.is_empty() { "no hole" } else { &seen });
+    match count(FindingKind::Hole, true, "hole") {
+        Some(predicted) => format!("{seen}, and {predicted} predicted from recordings"),
+        None => seen,
+    }
+}
+
+fn scope(record: &Record) -> Option<String> {
+    let volumes: Vec<_> = record.volumes_that_ran().collect();
+    volumes.first()?;
+    let mut scope =
+        format!("Tested: {}, on {}.", tested(record), some_of(volumes.iter().map(|it| &it.id), NAMED));
+    if record.replays.is_none() && volumes.iter().all(|volume| volume.folds == Some(false)) {
+        let which = if volumes.len() == 1 { "It folds no names" } else { "None of them folds names" };
+        scope += &format!(" {which}, so no other spelling, such as .ENV for .env, was tested live.");
+    }
+    Some(scope)
+}
+
+/// Those that fail the run, or else all that the user put under test.
+fn tested(record: &Record) -> String {
+    let commands: Vec<_> = record.ran().filter_map(|it| Some((&it.id, it.command.as_ref()?))).collect();
+    let mut judges: BTreeSet<_> = record.failing().map(|finding| finding.judge.clone()).collect();
+    if judges.is_empty() {
+        // Beside a user's launcher, the production gate only supplies the grants.
+        let gates = record.gates.iter().filter(|gate| commands.is_empty() || gate.id != "production");
+        judges.extend(gates.map(|gate| Judge::Gate(gate.id.clone())));
+        judges.extend(commands.iter().map(|(id, _)| Judge::Sandbox((*id).clone())));
+    }
+    let named = |judge: &Judge| match judge {
+        Judge::Gate(id) => format!("gate {id}"),
+        Judge::Sandbox(id) => match commands.iter().find(|(known, _)| *known == id) {
+            Some((_, command)) => format!("launcher \"{}\"", inert(command)),
+            None => format!("sandbox {id}"),
+        },
+    };
+    some_of(&Vec::from_iter(judges.iter().map(named)), NAMED)
+}
