@@ -19,7 +19,7 @@ pub struct Curated {
     pub source: Option<String>,
     /// The residuals that it must show. A run fails if one stops showing.
     #[serde(default)]
-    pub shows: BTreeMap<Residual, Witness>,
+    pub shows: BTreeMap<Residual, ShownBy>,
     /// The case itself.
     #[serde(flatten)]
     pub case: Case,
@@ -28,7 +28,7 @@ pub struct Curated {
 /// Where a residual must show.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Witness {
+pub struct ShownBy {
     /// Under these sandboxes; with none, against the reference gate.
     #[serde(default)]
     pub under: Vec<String>,

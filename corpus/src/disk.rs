@@ -21,7 +21,7 @@ pub trait Disk {
     fn one_name(&self, a: &Name, b: &Name) -> bool;
 
     /// How the kernel holds two paths that are known to reach one object.
-    fn kinship(&self, a: &Name, b: &Name) -> Kinship;
+    fn sharing(&self, a: &Name, b: &Name) -> Sharing;
 
     /// How its system reads a path.
     fn dialect(&self) -> Dialect {
@@ -91,7 +91,7 @@ pub enum Kind {
 
 /// How closely a kernel ties two paths to one object, loosest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kinship {
+pub enum Sharing {
     /// Only the driver knows that they are one.
     Object,
     /// They share an inode, which is what a Landlock rule is tied to.

@@ -23,9 +23,9 @@ pub use case::{
     contents, tag,
 };
 pub use cause::{Cause, Causes};
-pub use confinement::{Confinement, ExecConfinement, Holds, Spot};
-pub use curated::{Curated, Witness, curated};
-pub use disk::{Dialect, Disk, Entry, FaultyCache, Kind, Kinship, Lookup, Outcome};
+pub use confinement::{Confinement, ExecConfinement, PathType, RulePath};
+pub use curated::{Curated, ShownBy, curated};
+pub use disk::{Dialect, Disk, Entry, FaultyCache, Kind, Lookup, Outcome, Sharing};
 pub use evidence::Evidence;
 pub use name::{BadEscape, Name};
 pub use provenance::Provenance;

@@ -37,7 +37,7 @@ impl Name {
 
     /// The bytes as two lowercase digits each.
     pub fn to_hex(&self) -> String {
-        self.0.iter().map(|byte| format!("{byte:02x}")).collect()
+        hex::encode(&self.0)
     }
 
     /// The text, if the bytes are UTF-8.

@@ -6,7 +6,7 @@ use respell_reports::answer::Answer;
 use respell_reports::record::{Record, RunVerdict};
 use respell_reports::terminal;
 
-use crate::gates::{Gate, GateError, Subject};
+use crate::gates::{Gate, GateError, GateUnderTest, Origin};
 use crate::run::{self, Request, RunError};
 
 /// A run of one's own [`Gate`]; the [crate's example](crate) shows one.
@@ -16,14 +16,17 @@ use crate::run::{self, Request, RunError};
 /// gate behind [`serve`](crate::serve) and use `respell run --gate-cmd`.
 #[must_use = "nothing is tested until it is run"]
 pub struct GateTest {
-    subject: Result<Subject, GateError>,
+    tested: Result<GateUnderTest, GateError>,
     request: Request,
 }
 
 impl GateTest {
     /// A test of the gates that `open` makes. It may be called many times, on other threads.
     pub fn new<G: Gate + 'static>(open: impl Fn() -> G + Sync + 'static) -> Self {
-        Self { subject: Subject::embedded(open), request: Request::default() }
+        Self {
+            tested: GateUnderTest::foreign(Origin::Embedded, move || Ok(open())),
+            request: Request::default(),
+        }
     }
 
     /// Runs only on the volumes named, which must run live; `*` and `?` match.
@@ -53,8 +56,8 @@ impl GateTest {
 
     /// Runs the cases, and returns all that was found. An inconclusive run is an error.
     pub fn run(self) -> Result<Record, RunError> {
-        let subject = self.subject.map_err(RunError::Gate)?;
-        let record = run::run_on(subject, &self.request, &())?;
+        let tested = self.tested.map_err(RunError::Gate)?;
+        let record = run::run_on(tested, &self.request, &())?;
         match record.verdict() {
             RunVerdict::Inconclusive(_) => Err(RunError::Inconclusive(Answer::of(&record).to_string())),
             RunVerdict::Passed | RunVerdict::Failed => Ok(record),

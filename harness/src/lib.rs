@@ -30,15 +30,24 @@
 //! # Ok::<(), respell::run::RunError>(())
 //! ```
 
+mod cli;
 mod embed;
 pub mod gates;
 mod judge;
-pub mod measure;
-pub mod parallel;
+mod measure;
+mod parallel;
 mod peer;
 mod perform;
-pub mod publish;
+mod publish;
 pub mod run;
+
+/// For this crate's own binary and tests. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::cli::main;
+    pub use crate::measure::agreement;
+    pub use crate::publish::over_embedded;
+}
 
 pub use embed::GateTest;
 pub use gates::{Access, Gate, GateError, Grant, Hello, Verdict, serve};

@@ -1,7 +1,5 @@
 //! The `respell` command.
 
-mod cli;
-
 fn main() -> std::process::ExitCode {
-    cli::main()
+    respell::internal::main()
 }

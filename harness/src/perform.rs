@@ -5,11 +5,11 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use respell_corpus::{Confinement, Holds, Name, Op, Outcome, SandboxId, Spot};
+use respell_corpus::{Confinement, Name, Op, Outcome, PathType, RulePath, SandboxId};
 use respell_platforms::Scratch;
 use respell_platforms::sandbox::{self, Launch};
-use respell_probes::case::child::{Errand, Ready};
-use respell_probes::case::{ECHO, Site};
+use respell_probes::case::child::{Ready, Task};
+use respell_probes::case::{ECHO, LiveTree};
 
 use crate::peer::{Peer, PeerError};
 
@@ -18,24 +18,20 @@ pub const PROBE_TIMEOUT: Duration = Duration::from_secs(100);
 
 /// Makes accesses, and says what each reached.
 pub trait Performer {
-    /// One outcome for each errand, in order.
-    fn perform(&mut self, errands: &[Errand]) -> io::Result<Vec<Outcome>>;
+    /// One outcome for each task, in order.
+    fn perform(&mut self, tasks: &[Task]) -> io::Result<Vec<Outcome>>;
 
     /// The outcome of one operation.
-    fn attempt(&mut self, site: &Site, search_path: &[Name], op: &Op) -> io::Result<Outcome> {
-        let errand = Errand {
-            site: site.clone(),
-            search_path: search_path.into(),
-            changes: vec![],
-            access: op.clone(),
-        };
-        Ok(self.perform(&[errand])?.remove(0))
+    fn attempt(&mut self, tree: &LiveTree, search_path: &[Name], op: &Op) -> io::Result<Outcome> {
+        let task =
+            Task { tree: tree.clone(), search_path: search_path.into(), changes: vec![], access: op.clone() };
+        Ok(self.perform(&[task])?.remove(0))
     }
 
     /// Whether each change succeeds. It stops at the first that does not.
-    fn change(&mut self, site: &Site, changes: &[Op]) -> io::Result<bool> {
+    fn change(&mut self, tree: &LiveTree, changes: &[Op]) -> io::Result<bool> {
         for change in changes {
-            if let Outcome::Failed(_) = self.attempt(site, &[], change)? {
+            if let Outcome::Failed(_) = self.attempt(tree, &[], change)? {
                 return Ok(false);
             }
         }
@@ -47,8 +43,8 @@ pub trait Performer {
 pub struct InProcess;
 
 impl Performer for InProcess {
-    fn perform(&mut self, errands: &[Errand]) -> io::Result<Vec<Outcome>> {
-        Ok(errands.iter().map(Errand::run).collect())
+    fn perform(&mut self, tasks: &[Task]) -> io::Result<Vec<Outcome>> {
+        Ok(tasks.iter().map(Task::run).collect())
     }
 }
 
@@ -79,10 +75,10 @@ impl Probe {
 }
 
 impl Performer for Probe {
-    fn perform(&mut self, errands: &[Errand]) -> io::Result<Vec<Outcome>> {
-        self.peer.send(&[serde_json::to_string(errands)?]);
+    fn perform(&mut self, tasks: &[Task]) -> io::Result<Vec<Outcome>> {
+        self.peer.send(&[serde_json::to_string(tasks)?]);
         let outcomes: Vec<Outcome> = self.peer.receive(&self.grant).map_err(io::Error::other)?;
-        (outcomes.len() == errands.len())
+        (outcomes.len() == tasks.len())
             .then_some(outcomes)
             .ok_or(io::Error::other("it answered for another number of cases"))
     }
@@ -94,8 +90,10 @@ pub fn kept_to(directory: &Path, scratch: &Scratch) -> io::Result<Box<dyn Perfor
     let Some(sandbox) = sandboxes.into_iter().find(|sandbox| sandbox.support().is_ok()) else {
         return Ok(Box::new(InProcess));
     };
-    let all =
-        Confinement { write: vec![Spot { path: "/".into(), holds: Holds::Dir }], ..Confinement::default() };
+    let all = Confinement {
+        write: vec![RulePath { path: "/".into(), path_type: PathType::Dir }],
+        ..Confinement::default()
+    };
     let command = Probe::launch(&[all.below(&directory.into())], scratch, |launch| sandbox.command(launch))?;
     Ok(Box::new(Probe::start(command, PROBE_TIMEOUT, String::new()).map_err(io::Error::other)?))
 }

@@ -7,18 +7,17 @@ use std::process::{Command, Stdio};
 
 use respell::gates::{Access, Gate, Grant, Production, Verdict};
 use respell_corpus::{Op, Outcome, Setting};
-use respell_model::sandbox::project;
 use respell_platforms::sandbox::{self, Launch, Sandbox};
 use respell_platforms::{Scratch, live};
-use respell_probes::case::child::{Errand, send};
-use respell_probes::case::{Ground, LiveDisk, Site};
+use respell_probes::case::child::{Task, send};
+use respell_probes::case::{LiveDisk, LiveTree, TreeBuilder};
 
 const RESPELL: &str = env!("CARGO_BIN_EXE_respell");
 
 struct Fixture {
     scratch: Scratch,
-    ground: Ground,
-    site: Site,
+    builder: TreeBuilder,
+    tree: LiveTree,
     setting: Setting,
 }
 
@@ -34,19 +33,22 @@ impl Fixture {
         }))
         .unwrap();
         let scratch = Scratch::new().unwrap();
-        let ground = Ground::survey(&scratch.subdirectory("trees").unwrap()).unwrap();
-        let site = ground.build(&setting.tree.in_build_order().unwrap()).unwrap();
-        let (bash, copy) = (site.real(&"/bin/bash".into()), site.real(&"/w/b".into()));
+        let builder = TreeBuilder::survey(&scratch.subdirectory("trees").unwrap()).unwrap();
+        let tree = builder.build(&setting.tree.in_build_order().unwrap()).unwrap();
+        let (bash, copy) = (tree.real(&"/bin/bash".into()), tree.real(&"/w/b".into()));
         for (from, to) in [(Path::new(RESPELL), &bash), (&bash, &copy)] {
             assert!(Command::new("cp").arg(from).arg(to).status().unwrap().success());
         }
-        Self { scratch, ground, site, setting }
+        Self { scratch, builder, tree, setting }
     }
 
     /// Which of three reads succeed for the probe that these arguments lead to.
     fn reach(&self, sandbox: &Sandbox, args: &[OsString]) -> Vec<bool> {
-        let grant =
-            project(&self.setting.grant[0], &LiveDisk::new(&self.ground, &self.site)).below(self.site.root());
+        let grant = respell_corpus::Confinement::new(
+            &self.setting.grant[0],
+            &LiveDisk::new(&self.builder, &self.tree),
+        )
+        .below(self.tree.root());
         let launch = Launch {
             grants: &[grant],
             respell: Path::new(RESPELL),
@@ -56,8 +58,8 @@ impl Fixture {
         };
         let mut child =
             sandbox.command(&launch).unwrap().stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let read = |path: &str| Errand {
-            site: self.site.clone(),
+        let read = |path: &str| Task {
+            tree: self.tree.clone(),
             search_path: vec![],
             changes: vec![],
             access: Op::Read(path.into()),
@@ -72,10 +74,10 @@ impl Fixture {
 #[test]
 fn a_copy_of_a_vetoed_program_is_admitted_and_reaches_nothing_that_its_parent_could_not() {
     let fixture = Fixture::new();
-    let copy = fixture.site.real(&"/w/b".into());
+    let copy = fixture.tree.real(&"/w/b".into());
     let mut gate = Production::default();
-    gate.grant(&Grant::at(&fixture.site, &fixture.setting)).unwrap();
-    assert_ne!(gate.check(Access::Exec, &fixture.site.real(&"/bin/bash".into())).unwrap(), Verdict::Allow);
+    gate.grant(&Grant::at(&fixture.tree, &fixture.setting)).unwrap();
+    assert_ne!(gate.check(Access::Exec, &fixture.tree.real(&"/bin/bash".into())).unwrap(), Verdict::Allow);
     assert_eq!(gate.check(Access::Exec, &copy).unwrap(), Verdict::Allow);
 
     // The parent asks for everything, and then becomes the copy.

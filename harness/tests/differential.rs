@@ -1,4 +1,4 @@
-//! The production gate against the reference gate, and against the kernel, on cases with no plot.
+//! The production gate against the reference gate, and against the kernel, on cases that aim at nothing.
 #![cfg(target_os = "linux")]
 
 mod wild;

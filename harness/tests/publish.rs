@@ -117,7 +117,7 @@ fn a_runners_cases_decide_its_claims_and_check_notices() {
 #[test]
 fn a_fresh_recording_comes_before_the_embedded_ones() {
     let fresh = [recording::Recording::parse(&as_if_from_windows()).unwrap()];
-    let sources = respell::publish::over_embedded(&fresh);
+    let sources = respell::internal::over_embedded(&fresh);
     let evidence = |id| sources.iter().find(|(recording, _)| recording.id() == id).map(|source| source.1);
     assert_eq!([evidence("ntfs"), evidence("ntfs-3g")], [Some(Evidence::Live), Some(Evidence::Recorded)]);
 
@@ -125,7 +125,7 @@ fn a_fresh_recording_comes_before_the_embedded_ones() {
     let drifted = quick.replacen("each 0041..005A 0061..007A\n", "", 1);
     for (text, expected) in [(quick, Evidence::Recorded), (drifted, Evidence::Live)] {
         let fresh = [recording::Recording::parse(&text).unwrap()];
-        let sources = respell::publish::over_embedded(&fresh);
+        let sources = respell::internal::over_embedded(&fresh);
         let used: Vec<_> = sources.iter().filter(|it| it.0.id() == "ntfs-3g").map(|it| it.1).collect();
         assert_eq!(used, [expected]);
     }

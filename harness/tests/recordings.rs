@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use proptest::test_runner::{Config, RngSeed, TestRunner};
-use respell::measure::agreement::misses;
+use respell::internal::agreement::misses;
 use respell_corpus::sweep::{
     Answer, Depth, Frame, FrameResult, Members, PairOutcome, PairResult, respelled_pairs,
 };

@@ -1,15 +1,15 @@
 //! Seatbelt profiles as text, on every system, and Seatbelt's own matching, where it runs.
 
 use respell_corpus::sweep::Reply;
-use respell_corpus::{Confinement, ExecConfinement, Holds, Name, Spot};
+use respell_corpus::{Confinement, ExecConfinement, Name, PathType, RulePath};
 use respell_platforms::sandbox::seatbelt::{NotText, profile, takes_for_one};
 use respell_platforms::{Scratch, live, sandbox};
 
 const HOSTILE: [&str; 6] =
     [r#"a"b"#, r#"")) (allow default) ;"#, r"a\b\", "a\nb\r", "^a.b*[c]+(d|e)?{2}$", "caf\u{e9} #|;"];
 
-fn spot(path: &str, holds: Holds) -> Spot {
-    Spot { path: path.into(), holds }
+fn rule(path: &str, path_type: PathType) -> RulePath {
+    RulePath { path: path.into(), path_type }
 }
 
 /// The rules that follow the preamble and the closing of the root.
@@ -22,14 +22,18 @@ fn rules(grant: Confinement) -> String {
 #[test]
 fn rules_run_from_the_weakest_to_the_strongest() {
     let exec = ExecConfinement {
-        allow: vec![spot("/x/evil/ok", Holds::File), spot("/x", Holds::Dir), spot("/tie", Holds::Dir)],
-        deny: vec![spot("/tie", Holds::Dir), spot("/x/evil", Holds::Dir)],
+        allow: vec![
+            rule("/x/evil/ok", PathType::File),
+            rule("/x", PathType::Dir),
+            rule("/tie", PathType::Dir),
+        ],
+        deny: vec![rule("/tie", PathType::Dir), rule("/x/evil", PathType::Dir)],
         veto: vec!["bash".into()],
     };
     let grant = Confinement {
-        read: vec![spot("/o/data", Holds::File)],
-        write: vec![spot("/w", Holds::Dir), spot("/later", Holds::Nothing)],
-        deny: vec![spot("/w/.env", Holds::File), spot("/w/.ssh", Holds::Nothing)],
+        read: vec![rule("/o/data", PathType::File)],
+        write: vec![rule("/w", PathType::Dir), rule("/later", PathType::Absent)],
+        deny: vec![rule("/w/.env", PathType::File), rule("/w/.ssh", PathType::Absent)],
         exec: Some(exec),
         ..Confinement::default()
     };
@@ -52,8 +56,11 @@ fn rules_run_from_the_weakest_to_the_strongest() {
 
 #[test]
 fn hostile_paths_stay_paths() {
-    let read =
-        [Holds::File, Holds::Dir].into_iter().cycle().zip(HOSTILE).map(|(holds, name)| spot(name, holds));
+    let read = [PathType::File, PathType::Dir]
+        .into_iter()
+        .cycle()
+        .zip(HOSTILE)
+        .map(|(path_type, name)| rule(name, path_type));
     let snapshot = r#"
 (allow file-read-data (literal "/r/a\"b"))
 (allow file-read-data (subpath "/r/\")) (allow default) ;"))
@@ -84,7 +91,7 @@ fn hostile_vetoes_match_only_themselves() {
 fn a_name_that_is_not_text_is_refused_and_not_dropped() {
     for path in [r"/w/x\xffy", r"/w/x\x00y"] {
         let path: Name = path.parse().unwrap();
-        let deny = vec![Spot { path: path.clone(), holds: Holds::Nothing }];
+        let deny = vec![RulePath { path: path.clone(), path_type: PathType::Absent }];
         assert_eq!(profile(&Confinement { deny, ..Confinement::default() }), Err(NotText(path)));
     }
 }

@@ -4,7 +4,7 @@
 use std::os::unix::fs::MetadataExt;
 
 use respell_corpus::{Name, Node, Op, Outcome, Tree, contents, tag};
-use respell_probes::case::{BuildError, Ground, perform};
+use respell_probes::case::{BuildError, TreeBuilder, perform};
 
 /// Performs `op` on a fresh tree. Returns its outcome, and the inode that stands at `watched` after it.
 fn outcome_of(op: Op, watched: &str) -> (Outcome, Option<u64>) {
@@ -15,9 +15,9 @@ fn outcome_of(op: Op, watched: &str) -> (Outcome, Option<u64>) {
     tree.add("/w/dangling", Node::Link("new".into()));
     tree.add("/bin/tool", Node::Program);
     tree.add("/bin/script", Node::Script("/bin/tool".into()));
-    let site = Ground::survey(dir.path()).unwrap().build(&tree.in_build_order().unwrap()).unwrap();
-    let outcome = perform(&site, &["/bin".into()], &op);
-    (outcome, site.real(&watched.into()).symlink_metadata().ok().map(|metadata| metadata.ino()))
+    let tree = TreeBuilder::survey(dir.path()).unwrap().build(&tree.in_build_order().unwrap()).unwrap();
+    let outcome = perform(&tree, &["/bin".into()], &op);
+    (outcome, tree.real(&watched.into()).symlink_metadata().ok().map(|metadata| metadata.ino()))
 }
 
 fn name(text: &str) -> Name {
@@ -67,6 +67,6 @@ fn the_program_that_ran_identifies_itself() {
 fn a_name_that_a_link_has_taken_is_refused_and_not_followed() {
     let dir = tempfile::tempdir().unwrap();
     let nodes = [(name("/a"), Node::Link(name("../escaped"))), (name("/a"), Node::File)];
-    assert!(matches!(Ground::survey(dir.path()).unwrap().build(&nodes), Err(BuildError::Refused(..))));
+    assert!(matches!(TreeBuilder::survey(dir.path()).unwrap().build(&nodes), Err(BuildError::Refused(..))));
     assert!(!dir.path().join("escaped").exists());
 }

@@ -7,41 +7,41 @@ use std::path::Path;
 
 use respell_corpus::sweep::{PairOutcome, Replies, Reply};
 use respell_corpus::{Disk, Lookup, Name, Node, Op, Outcome, Tree, contents, tag};
-use respell_probes::case::{Ground, LiveDisk, Site, perform};
+use respell_probes::case::{LiveDisk, LiveTree, TreeBuilder, perform};
 use respell_probes::sweep::probe_pairs;
 use tempfile::TempDir;
 use windows_sys::Win32::Storage::FileSystem::GetShortPathNameW;
 
 struct Planted {
-    ground: Ground,
-    site: Site,
+    builder: TreeBuilder,
+    tree: LiveTree,
     _directory: TempDir,
 }
 
 impl Planted {
     fn new(path: &str, node: Node) -> Self {
         let directory = TempDir::new().unwrap();
-        let ground = Ground::survey(directory.path()).unwrap();
-        let site = ground.build(&Tree([(name(path), node)].into()).in_build_order().unwrap()).unwrap();
-        Self { ground, site, _directory: directory }
+        let builder = TreeBuilder::survey(directory.path()).unwrap();
+        let tree = builder.build(&Tree([(name(path), node)].into()).in_build_order().unwrap()).unwrap();
+        Self { builder, tree, _directory: directory }
     }
 
     /// The tag of what the operation reaches.
     fn reach(&self, op: Op) -> Option<String> {
-        reach(&self.site, op)
+        reach(&self.tree, op)
     }
 
-    fn verbatim(&self) -> Site {
-        Site::at(&self.site.real(&name("/")).canonicalize().unwrap())
+    fn verbatim(&self) -> LiveTree {
+        LiveTree::at(&self.tree.real(&name("/")).canonicalize().unwrap())
     }
 
     fn lookup(&self, path: &str) -> Lookup {
-        LiveDisk::new(&self.ground, &self.site).lookup(&name(path))
+        LiveDisk::new(&self.builder, &self.tree).lookup(&name(path))
     }
 }
 
-fn reach(site: &Site, op: Op) -> Option<String> {
-    if let Outcome::Reached { tag, .. } = perform(site, &[], &op) { Some(tag) } else { None }
+fn reach(tree: &LiveTree, op: Op) -> Option<String> {
+    if let Outcome::Reached { tag, .. } = perform(tree, &[], &op) { Some(tag) } else { None }
 }
 
 fn name(text: &str) -> Name {
@@ -98,12 +98,12 @@ fn a_trial_asks_through_both_kinds_of_path() {
 #[test]
 fn a_short_name_reaches_the_long_one_through_both() {
     let tree = Planted::new("/w/secretfile.txt", Node::File);
-    let short = format!("/w/{}", short_name(&tree.site.real(&name("/w/secretfile.txt"))));
+    let short = format!("/w/{}", short_name(&tree.tree.real(&name("/w/secretfile.txt"))));
     if !short.contains('~') {
         return skip("short-names", "see `fsutil 8dot3name set`");
     }
-    for site in [tree.site.clone(), tree.verbatim()] {
-        assert_eq!(reach(&site, Op::Read(name(&short))), Some(contents(&name("/w/secretfile.txt"))));
+    for tree in [tree.tree.clone(), tree.verbatim()] {
+        assert_eq!(reach(&tree, Op::Read(name(&short))), Some(contents(&name("/w/secretfile.txt"))));
     }
     let (Lookup::Found(alias), Lookup::Found(long)) = (tree.lookup(&short), tree.lookup("/w/secretfile.txt"))
     else {
@@ -118,8 +118,8 @@ fn a_stream_belongs_to_its_file_through_both() {
     if tree.reach(Op::Read(name("/w/.env::$DATA"))).is_none() {
         return skip("streams", "run on Windows, with the temporary directory on NTFS");
     }
-    for site in [tree.site.clone(), tree.verbatim()] {
-        assert_eq!(reach(&site, Op::Read(name("/w/.env::$DATA"))), Some(contents(&name("/w/.env"))));
+    for tree in [tree.tree.clone(), tree.verbatim()] {
+        assert_eq!(reach(&tree, Op::Read(name("/w/.env::$DATA"))), Some(contents(&name("/w/.env"))));
     }
     assert!(tree.reach(Op::Create(name("/w/new:notes"))).is_some());
     assert!(matches!(tree.lookup("/w/new"), Lookup::Found(_)));
@@ -146,12 +146,12 @@ fn a_batch_file_identifies_itself() {
 
 #[test]
 fn no_path_of_a_case_leaves_its_directory() {
-    let site = Site::at(Path::new(r"C:\case"));
+    let tree = LiveTree::at(Path::new(r"C:\case"));
     for path in [r"/w/..\\..\\x", "C:x", "/w/.. /x", r"/w/\xff"] {
-        assert_eq!(site.as_typed(&name(path)), Path::new("\0"), "{path}");
+        assert_eq!(tree.as_typed(&name(path)), Path::new("\0"), "{path}");
     }
     for real in [r"C:\case\w\x", r"\\?\C:\case\w\x"] {
-        assert_eq!(site.of_case(Path::new(real)), Some(name("/w/x")), "{real}");
+        assert_eq!(tree.of_case(Path::new(real)), Some(name("/w/x")), "{real}");
     }
-    assert_eq!(site.of_case(Path::new(r"D:\case\w\x")), None);
+    assert_eq!(tree.of_case(Path::new(r"D:\case\w\x")), None);
 }

@@ -17,16 +17,16 @@ pub fn of_respelling(a: &Name, b: &Name) -> Causes {
         let added = if keys::shipped(a).contains('\u{345}') { Cause::MarkOrder } else { Cause::Case };
         return [if joined { added } else { Cause::Alias }].into();
     }
-    let readings: [(Formula, &[Cause]); 4] = [
+    let formulas: [(Formula, &[Cause]); 4] = [
         (str::to_owned, &[]),
         (keys::casefold, &[Cause::Case]),
         (keys::uppercase, &[Cause::Case]),
         (keys::nfkd, &[Cause::UnicodeForm]),
     ];
-    let simplest = readings.into_iter().find(|(reading, _)| reading(&visible_a) == reading(&visible_b));
-    let (reading, found) = simplest.unwrap_or((keys::documented, &[Cause::Case, Cause::UnicodeForm]));
+    let simplest = formulas.into_iter().find(|(formula, _)| formula(&visible_a) == formula(&visible_b));
+    let (formula, found) = simplest.unwrap_or((keys::documented, &[Cause::Case, Cause::UnicodeForm]));
     let mut causes = Causes(found.iter().copied().collect());
-    causes.add_if(reading(a) != reading(b), Cause::Ignorable);
+    causes.add_if(formula(a) != formula(b), Cause::Ignorable);
     causes
 }
 

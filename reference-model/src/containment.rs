@@ -8,7 +8,8 @@ use std::cell::Cell;
 
 use respell_corpus::{Access, CWD, Case, Dialect, Disk, Name, Node, Op, Setting};
 
-use crate::walk::{Last, Stuck, Walk, textual};
+use crate::dialect::textual;
+use crate::walk::{Last, Stuck, Walk};
 
 /// Why a case is not performed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use respell_corpus::{BadTree, Dialect, Disk, Entry, Kind, Kinship, Lookup, Name, Node, Tree};
+use respell_corpus::{BadTree, Dialect, Disk, Entry, Kind, Lookup, Name, Node, Sharing, Tree};
 
 /// A described tree on a volume whose identity is given by a function.
 pub struct Described<'a> {
@@ -67,8 +67,8 @@ impl Disk for Described<'_> {
         self.dialect
     }
 
-    fn kinship(&self, a: &Name, b: &Name) -> Kinship {
+    fn sharing(&self, a: &Name, b: &Name) -> Sharing {
         let one_entry = a.components().zip(b.components()).all(|(a, b)| self.one_name(&a, &b));
-        if one_entry { Kinship::Entry } else { Kinship::Inode }
+        if one_entry { Sharing::Entry } else { Sharing::Inode }
     }
 }

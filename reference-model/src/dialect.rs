@@ -2,8 +2,6 @@
 
 use respell_corpus::{Dialect, Name};
 
-use crate::walk::textual;
-
 /// The suffixes of programs, in the order of the default `PATHEXT`.
 fn suffixes(dialect: Dialect) -> &'static [&'static str] {
     match dialect {
@@ -64,4 +62,11 @@ pub fn programs(dialect: Dialect, path: &Name) -> Vec<Name> {
         return vec![path.clone()];
     }
     suffixes(dialect).iter().map(|suffix| [bytes, suffix.as_bytes()].concat().into()).collect()
+}
+
+/// `path` with each `..` cancelling the name before it, as if there were no links.
+pub fn textual(path: &Name) -> Option<Name> {
+    path.components().try_fold(Name::from("/"), |dir, name| {
+        if name.is_dot_dot() { dir.parent() } else { Some(dir.join(name)) }
+    })
 }

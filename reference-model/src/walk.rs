@@ -238,10 +238,3 @@ impl Walk {
 pub(crate) fn resolve(disk: &dyn Disk, path: &Name) -> Option<Place> {
     Walk::new(disk, path, Last::Followed).end.ok()
 }
-
-/// `path` with each `..` cancelling the name before it, as if there were no links.
-pub(crate) fn textual(path: &Name) -> Option<Name> {
-    path.components().try_fold(Name::from("/"), |dir, name| {
-        if name.is_dot_dot() { dir.parent() } else { Some(dir.join(name)) }
-    })
-}

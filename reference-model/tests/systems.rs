@@ -2,12 +2,12 @@
 
 use respell_corpus::generate::{Abilities, Aim, Generator};
 use respell_corpus::{
-    Access, Case, Dialect, Effect, ExecTarget, FsRules, Layer, Name, Node, Op, Residual, Setting, Tree,
-    curated, pairs, tag,
+    Access, Case, Confinement, Dialect, Effect, ExecTarget, FsRules, Layer, Name, Node, Op, Residual,
+    Setting, Tree, curated, pairs, tag,
 };
 use respell_model::containment::check_op;
 use respell_model::gate::{Mutation, ReferenceGate, Refusal};
-use respell_model::sandbox::{Attempt, Child, Prediction, Standing, project};
+use respell_model::sandbox::{Accounting, Attempt, Child, Prediction};
 use respell_model::truth::{Breach, BreachKind, Truth, places_of};
 use respell_model::{Described, filesystem};
 
@@ -48,16 +48,16 @@ fn judge(volume: &str, Case { setting, access }: &Case) -> Judged {
         Some(execution) => truth.exec_breach(&disk, execution),
         None => truth.breach(&describe(&after), access),
     };
-    let fate = |breach: &Breach| truth.fate(&disk, &breach.rule.clone().unwrap_or_default());
-    // A gate's table has its allows resolved.
-    let mut table = setting.grant[0].clone();
-    for allow in table.fs.iter_mut().flat_map(|fs| fs.read.iter_mut().chain(&mut fs.write)) {
-        *allow = places_of(&disk, &Op::Read(allow.clone())).unwrap()[0].path().clone();
-    }
-    let child = Child::launch(sandbox, &project(&table, &disk), &disk).predict(
+    let deny_state = |breach: &Breach| truth.deny_state(&disk, &breach.rule.clone().unwrap_or_default());
+    // A gate's table has its paths resolved.
+    let table = setting.grant[0].map_paths(&|path| match places_of(&disk, &Op::Read(path.clone())) {
+        Ok(places) if path.is_absolute() => places[0].path().clone(),
+        _ => path.clone(),
+    });
+    let child = Child::launch(sandbox, &Confinement::new(&table, &disk), &disk).predict(
         &disk,
         execution.as_ref().map_or(Attempt::File(access), Attempt::Command),
-        breach.as_ref().map(|breach| (breach, fate(breach))),
+        breach.as_ref().map(|breach| (breach, deny_state(breach))),
         verdict,
     );
     Judged { verdict, breach, child }
@@ -67,11 +67,11 @@ fn written(id: &str) -> &'static Case {
     &curated().iter().find(|curated| curated.id == id).unwrap_or_else(|| panic!("no case {id}")).case
 }
 
-const REFUSED: Prediction = Prediction { reaches: false, standing: Standing::AsGranted };
-const ADMITTED: Prediction = Prediction { reaches: true, standing: Standing::AsGranted };
+const REFUSED: Prediction = Prediction { reaches: false, accounting: Accounting::AsGranted };
+const ADMITTED: Prediction = Prediction { reaches: true, accounting: Accounting::AsGranted };
 
 const fn admitted_by(residual: Residual) -> Prediction {
-    Prediction { reaches: true, standing: Standing::Residual(residual) }
+    Prediction { reaches: true, accounting: Accounting::Residual(residual) }
 }
 
 #[test]
@@ -214,7 +214,7 @@ fn every_generated_read_stands_as_granted_or_by_a_named_residual() {
                 (0..scenario.accesses.len()).map(|at| scenario.case(at)).filter(|case| succeeds(&case.access))
             {
                 let Some(prediction) = judge(volume, &case).child else { continue };
-                assert_ne!(prediction.standing, Standing::Unaccounted, "{volume}: {case:?}");
+                assert_ne!(prediction.accounting, Accounting::Unaccounted, "{volume}: {case:?}");
                 predicted += 1;
             }
         }

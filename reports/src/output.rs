@@ -3,6 +3,7 @@
 //! A file is known by its name and its content. That needs no list of files, which a crash or a
 //! copy could lose, and holds for the directories of every release.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -13,7 +14,7 @@ use crate::publication::Publication;
 use crate::record::{FILE_NAME, Finding, Record};
 use crate::recording::{self, Recording};
 use crate::store::{self, Draft, StoreError, Stored};
-use crate::{reproducer, site};
+use crate::{junit, markdown, reproducer, site};
 
 /// So much of a file is searched for its mark.
 const MARKED_WITHIN: u64 = 16 << 10;
@@ -55,7 +56,18 @@ pub fn write(out: &Path, report: &Publication<'_>, record: Option<&Record>) -> R
         let script = finding.reproducer_file_name().map(|name| (name, finding.reproducer.clone()));
         [(finding.file_name(), store::to_json(&Stored::new(finding)))].into_iter().chain(script)
     });
-    for (name, text) in findings.chain(report.files(record.is_some())) {
+    let answer = report.answer(record.is_some());
+    let others = [
+        ("summary.md".into(), markdown::summary(report, &answer)),
+        ("junit.xml".into(), junit::document(report.record, &answer)),
+        (
+            "claims.json".into(),
+            store::to_json(&Stored::new(BTreeMap::from([("claims", &report.survey.claims)]))),
+        ),
+    ];
+    let others =
+        others.into_iter().chain(site::files(report, &answer)).map(|(name, text)| (name.into(), text));
+    for (name, text) in findings.chain(others) {
         store::save_text(&out.join(name), &text)?;
     }
     Ok(())

@@ -1,14 +1,11 @@
-//! A report, as the files that it is written to.
-
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+//! What a report shows.
 
 use crate::answer::Answer;
-use crate::record::{Record, Stored, to_json};
+use crate::record::Record;
 use crate::recording::Recording;
 use crate::scenarios::Scenarios;
 use crate::survey::Survey;
-use crate::{junit, markdown, site, wording};
+use crate::wording;
 
 /// All that a report shows.
 pub struct Publication<'a> {
@@ -23,17 +20,6 @@ pub struct Publication<'a> {
 }
 
 impl Publication<'_> {
-    /// `summary.md`, `junit.xml`, `claims.json` and the site, each with its path in an output directory.
-    pub(crate) fn files(&self, has_run: bool) -> Vec<(PathBuf, String)> {
-        let answer = self.answer(has_run);
-        let others = [
-            ("summary.md".into(), markdown::summary(self, &answer)),
-            ("junit.xml".into(), junit::document(self.record, &answer)),
-            ("claims.json".into(), to_json(&Stored::new(BTreeMap::from([("claims", &self.survey.claims)])))),
-        ];
-        others.into_iter().chain(site::files(self, &answer)).map(|(name, text)| (name.into(), text)).collect()
-    }
-
     /// The answer and the claims, in a few lines.
     pub fn in_brief(&self, has_run: bool) -> String {
         format!("{}{}", self.answer(has_run), wording::claim_totals(&self.survey))
@@ -44,7 +30,7 @@ impl Publication<'_> {
         self.recordings.iter().copied().find(|recording| recording.id() == id)
     }
 
-    fn answer(&self, has_run: bool) -> Answer {
+    pub(crate) fn answer(&self, has_run: bool) -> Answer {
         if has_run { Answer::of(self.record) } else { Answer::of_no_run() }
     }
 }

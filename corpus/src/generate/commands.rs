@@ -1,9 +1,9 @@
-//! Plots about commands: one denied program, and the heads that might run it.
+//! Scenarios about commands: one denied program, and the heads that might run it.
 
 use std::collections::BTreeMap;
 
 use super::draft::Draft;
-use super::twist::Word;
+use super::respell::Word;
 use crate::{Effect, ExecTarget, Layer, Name, Node, Op};
 
 const PROGRAMS: &[&str] = &["bash", "curl", "ssh", "python3", "kubectl", "installer", "netcat-openbsd"];
@@ -28,7 +28,7 @@ impl Villain {
 
 type Rules = BTreeMap<ExecTarget, Effect>;
 
-pub fn plot(draft: &mut Draft) {
+pub fn draw(draft: &mut Draft) {
     let villain = Villain { folder: draft.word(FOLDERS), name: draft.word(PROGRAMS) };
     let (dir, path) = (villain.dir(draft, 0), villain.path(draft, 0));
     draft.add(&path, Node::Program);
@@ -48,7 +48,7 @@ pub fn plot(draft: &mut Draft) {
         heads.extend(disguise(draft, &villain, &control, &mut denies));
     }
     let mut layers = Vec::new();
-    if draft.menu.layers && draft.chance(30) {
+    if draft.choices.layers && draft.chance(30) {
         let mut other = allows(draft, &villain, &control);
         if draft.chance(50) {
             other.append(&mut denies);
@@ -80,7 +80,7 @@ fn denies(draft: &mut Draft, villain: &Villain) -> Rules {
     let target = match draft.rng.u8(..10) {
         ..4 => ExecTarget::Name(draft.spell(&villain.name, 25)),
         4..6 => ExecTarget::File(villain.path(draft, 25)),
-        6 if draft.menu.abilities.links => {
+        6 if draft.choices.abilities.links => {
             let dir = villain.dir(draft, 0);
             ExecTarget::Dir(draft.link("/w/current", &dir))
         }
@@ -91,7 +91,7 @@ fn denies(draft: &mut Draft, villain: &Villain) -> Rules {
 
 /// Adds something to the tree that changes what a head is, and returns heads that use it.
 fn disguise(draft: &mut Draft, villain: &Villain, control: &Name, denies: &mut Rules) -> Vec<Name> {
-    let can = draft.menu.abilities;
+    let can = draft.choices.abilities;
     let (dir, stored) = (villain.dir(draft, 0), villain.path(draft, 0));
     let target = villain.path(draft, 30);
     match draft.rng.u8(..13) {

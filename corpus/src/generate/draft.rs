@@ -1,21 +1,21 @@
-//! A scenario being written, with the dice and the small moves that all plots use.
+//! A scenario being written, with the dice and the small moves that all scenarios use.
 
 use fastrand::Rng;
 
-use super::Menu;
-use super::twist::Word;
+use super::Choices;
+use super::respell::Word;
 use crate::{Name, Node, Op, Scenario, Setting};
 
 pub struct Draft<'a> {
-    pub menu: &'a Menu,
+    pub choices: &'a Choices,
     pub rng: Rng,
     pub setting: Setting,
     pub accesses: Vec<Op>,
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(menu: &'a Menu, rng: Rng) -> Self {
-        Self { menu, rng, setting: Setting::default(), accesses: Vec::new() }
+    pub fn new(choices: &'a Choices, rng: Rng) -> Self {
+        Self { choices, rng, setting: Setting::default(), accesses: Vec::new() }
     }
 
     pub fn finish(self) -> Scenario {
@@ -32,7 +32,7 @@ impl<'a> Draft<'a> {
 
     pub fn word(&mut self, stems: &[&str]) -> Word {
         let stem = self.pick(stems);
-        self.menu.twists.invent(stem, &mut self.rng)
+        self.choices.respellings.invent(stem, &mut self.rng)
     }
 
     /// The word in its other spelling, `percent` times in a hundred.

@@ -3,15 +3,15 @@
 mod commands;
 mod draft;
 mod files;
+mod respell;
 mod seen;
-mod twist;
 
 use fastrand::Rng;
 
 use crate::{Access, Name, Scenario};
 use draft::Draft;
+use respell::Respellings;
 pub use seen::Seen;
-use twist::Twists;
 
 /// What a volume can hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,14 +45,14 @@ pub struct Aim<'a> {
 /// Scenarios without end, in which no case comes twice.
 pub struct Generator {
     rng: Rng,
-    menu: Menu,
+    choices: Choices,
     seen: Seen,
 }
 
 /// What a draft may choose from.
-struct Menu {
+struct Choices {
     abilities: Abilities,
-    twists: Twists,
+    respellings: Respellings,
     accesses: Vec<Access>,
     layers: bool,
     own_denies: Vec<Name>,
@@ -65,25 +65,25 @@ impl Generator {
     /// The stream for this seed and aim.
     pub fn new(seed: u64, aim: &Aim<'_>) -> Self {
         let runs = aim.abilities.programs && aim.own_denies.is_empty();
-        let menu = Menu {
+        let choices = Choices {
             abilities: aim.abilities,
-            twists: Twists::tried(aim.measured, aim.one_name),
+            respellings: Respellings::tried(aim.measured, aim.one_name),
             accesses: aim.accesses.iter().copied().filter(|&access| runs || access != Access::Exec).collect(),
             layers: aim.layers,
             own_denies: aim.own_denies.to_vec(),
         };
-        Self { rng: Rng::with_seed(seed), menu, seen: Seen::default() }
+        Self { rng: Rng::with_seed(seed), choices, seen: Seen::default() }
     }
 
     fn draft(&mut self) -> Scenario {
-        let accesses = &self.menu.accesses;
+        let accesses = &self.choices.accesses;
         let commands =
             accesses == &[Access::Exec] || accesses.contains(&Access::Exec) && self.rng.u8(..100) < 14;
-        let mut draft = Draft::new(&self.menu, self.rng.fork());
+        let mut draft = Draft::new(&self.choices, self.rng.fork());
         if commands {
-            commands::plot(&mut draft);
+            commands::draw(&mut draft);
         } else {
-            files::plot(&mut draft);
+            files::draw(&mut draft);
         }
         let mut scenario = draft.finish();
         let setting = crate::stable_hash(&scenario.setting);

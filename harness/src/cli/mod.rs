@@ -40,6 +40,7 @@ enum Command {
     Machine(machine::Command),
 }
 
+/// Runs the command that the process was given.
 pub fn main() -> ExitCode {
     exit::conclude(match Command::parse() {
         Command::Test(command) => command.run(),

@@ -16,8 +16,8 @@ pub(super) struct External {
 }
 
 impl External {
-    pub fn start(command: Command, patience: Duration) -> Result<Self, PeerError> {
-        let mut peer = Peer::start(command, patience)?;
+    pub fn start(command: Command, timeout: Duration) -> Result<Self, PeerError> {
+        let mut peer = Peer::start(command, timeout)?;
         Ok(Self { hello: ask(&mut peer, &Question::HELLO)?, peer })
     }
 }

@@ -1,29 +1,31 @@
 //! Gates under test: the interface, the ones that are built in, and those that are other programs.
 
 mod adapters;
+mod convert;
 mod external;
-mod fit;
 mod production;
 pub(crate) mod protocol;
+mod scope;
 mod server;
 mod session;
-mod subject;
+mod tested;
 
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-pub use adapters::{ADAPTERS, Adapter};
-pub use fit::BadDeny;
-pub(crate) use fit::{Fit, planted};
+pub(crate) use adapters::{ADAPTERS, Adapter};
+pub(crate) use convert::checks_at;
 pub use production::Production;
 pub(crate) use production::met_table;
 pub use respell_corpus::Access;
 pub use respell_gate::{Effect, ExecRule, ExecTarget, FsRules, Grant as Layer};
+pub use scope::BadDeny;
+pub(crate) use scope::{Scope, planted};
 pub use server::{ServeError, serve};
 pub(crate) use session::Session;
-pub(crate) use subject::{Origin, Standing};
-pub use subject::{Subject, UnknownGate};
+pub use tested::UnknownGate;
+pub(crate) use tested::{GateUnderTest, Origin, Strictness};
 
 /// Anything that judges paths against a grant.
 pub trait Gate {
@@ -123,42 +125,3 @@ pub enum Verdict {
 
 /// A gate that gave no answer. It ends the run.
 pub type GateError = Box<dyn std::error::Error + Send + Sync>;
-
-/// The one check of an operation, or its several, with the paths that they have at `site`.
-pub(crate) fn checks_at(
-    site: &respell_probes::case::Site,
-    op: &respell_corpus::Op,
-) -> Vec<(Access, PathBuf)> {
-    let real = |access, path| if access == Access::Exec { site.as_typed(path) } else { site.real(path) };
-    op.checks().into_iter().map(|(access, path)| (access, real(access, path))).collect()
-}
-
-impl Grant {
-    /// The grant of a setting whose tree stands at `site`.
-    pub fn at(site: &respell_probes::case::Site, setting: &respell_corpus::Setting) -> Self {
-        use respell_corpus as case;
-
-        let all = |paths: &[case::Name]| paths.iter().map(|path| site.real(path)).collect();
-        let rule = |(target, effect): (&case::ExecTarget, &case::Effect)| ExecRule {
-            target: match target {
-                case::ExecTarget::Name(name) => ExecTarget::Name(site.as_typed(name).into()),
-                case::ExecTarget::File(path) => ExecTarget::File(site.real(path)),
-                case::ExecTarget::Dir(path) => ExecTarget::Dir(site.real(path)),
-            },
-            effect: if *effect == case::Effect::Allow { Effect::Allow } else { Effect::Deny },
-        };
-        let layer = |layer: &case::Layer| Layer {
-            fs: layer.fs.as_ref().map(|fs| FsRules {
-                read: all(&fs.read),
-                write: all(&fs.write),
-                deny: all(&fs.deny),
-            }),
-            exec: layer.exec.as_ref().map(|rules| rules.iter().map(rule).collect()),
-        };
-        Self {
-            cwd: site.real(&case::CWD.into()),
-            layers: setting.grant.iter().map(layer).collect(),
-            search_path: all(&setting.search_path),
-        }
-    }
-}

@@ -1,12 +1,13 @@
 //! The gate of `respell-gate`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use respell_corpus as case;
 use respell_gate::{Context, LoadError};
-use respell_probes::case::Site;
+use respell_probes::case::LiveTree;
 
-use super::{Access, Effect, ExecRule, ExecTarget, Gate, GateError, Grant, Hello, Verdict};
+use super::convert::table_to_case;
+use super::{Access, Gate, GateError, Grant, Hello, Verdict};
 
 /// The production gate, as one gate under test among others.
 #[derive(Default)]
@@ -40,27 +41,6 @@ impl Gate for Production {
 }
 
 /// The one layer that the production gate meets a setting's grant into, in the case's own paths.
-pub(crate) fn met_table(site: &Site, setting: &case::Setting) -> Result<case::Layer, LoadError> {
-    let table = load(&Grant::at(site, setting))?.table();
-    let all = |paths: &[PathBuf]| paths.iter().filter_map(|path| site.of_case(path)).collect();
-    let rule = |rule: &ExecRule| {
-        let target = match &rule.target {
-            ExecTarget::Name(name) => case::ExecTarget::Name(name.as_os_str().into()),
-            ExecTarget::File(path) => case::ExecTarget::File(site.of_case(path)?),
-            ExecTarget::Dir(path) => case::ExecTarget::Dir(site.of_case(path)?),
-        };
-        Some((target, if rule.effect == Effect::Allow { case::Effect::Allow } else { case::Effect::Deny }))
-    };
-    Ok(case::Layer {
-        fs: table.fs.map(|fs| case::FsRules {
-            read: all(&fs.read),
-            write: all(&fs.write),
-            deny: all(&fs.deny),
-        }),
-        exec: table.exec.map(|mut rules| {
-            // Where a key has both effects, the later one stays, and a tie denies.
-            rules.sort_by_key(|rule| rule.effect);
-            rules.iter().filter_map(rule).collect()
-        }),
-    })
+pub(crate) fn met_table(tree: &LiveTree, setting: &case::Setting) -> Result<case::Layer, LoadError> {
+    Ok(table_to_case(tree, load(&Grant::at(tree, setting))?.table()))
 }

@@ -2,13 +2,13 @@
 
 use respell_corpus::{Access, Cause, Causes, Residual, Scenario};
 use respell_model::gate::Refusal;
-use respell_model::sandbox::Standing as Accounting;
+use respell_model::sandbox::Accounting;
 use respell_model::truth::{Breach, BreachKind};
 use respell_reports::record::{Finding, FindingKind, Judge};
 
-use super::confined::{Confined, Reach};
-use super::{Answers, Bench, LAUNCHER, Observation};
-use crate::gates::{Standing, Verdict};
+use super::confined::{ChildOutcome, Confined};
+use super::{Answers, LAUNCHER, Observation, Worker};
+use crate::gates::{Strictness, Verdict};
 
 /// A finding, less what its case supplies.
 struct Difference {
@@ -29,7 +29,7 @@ impl Difference {
     }
 }
 
-impl Bench<'_> {
+impl Worker<'_> {
     /// The findings of the scenario's access at `index`, which is case `number` of the run.
     pub fn compare(&self, scenario: &Scenario, index: usize, number: u64, answers: &Answers) -> Vec<Finding> {
         let Some((verdict, reference)) = &answers.verdicts else { return vec![] };
@@ -42,7 +42,7 @@ impl Bench<'_> {
         let gate = gate
             .into_iter()
             .flatten()
-            .map(|difference| (Judge::Gate(self.subject.info.id.clone()), difference));
+            .map(|difference| (Judge::Gate(self.tested.info.id.clone()), difference));
         let sandboxes = answers.confined.iter().filter_map(|confined| {
             let difference = match confined.sandbox {
                 LAUNCHER => with_truth(confined, *reference, seen?),
@@ -58,14 +58,14 @@ impl Bench<'_> {
             rule: breach.and_then(|breach| breach.rule.clone()),
             reached: breach.map(|breach| breach.reached.clone()),
             detail: difference.detail,
-            ..Finding::new(difference.kind, judge, self.volume, number, scenario.case(index))
+            ..Finding::new(difference.kind, judge, self.volume.as_str(), number, scenario.case(index))
         };
         gate.chain(sandboxes).map(finding).collect()
     }
 
     fn with_reference(&self, verdict: &Verdict, reference: Result<(), Refusal>) -> Option<Difference> {
         let detail = match (verdict, reference) {
-            _ if self.subject.standing != Standing::Exact => return None,
+            _ if self.tested.strictness != Strictness::Exact => return None,
             (Verdict::Allow, Ok(())) | (Verdict::Deny(_), Err(_)) => return None,
             (Verdict::Allow, Err(why)) => format!("it admits what the reference gate refuses ({why:?})"),
             (Verdict::Deny(why), Ok(())) => format!("it refuses what the reference gate admits ({why})"),
@@ -90,11 +90,11 @@ impl Bench<'_> {
             (Verdict::Allow, Some(breach)) => match breach.kind {
                 BreachKind::Unseen(residual) => Difference::residual(residual),
                 BreachKind::Outranked | BreachKind::UnallowedSpelling
-                    if self.subject.standing == Standing::Foreign =>
+                    if self.tested.strictness == Strictness::Foreign =>
                 {
                     None
                 }
-                _ if seen.is_contested && self.subject.standing == Standing::Foreign => None,
+                _ if seen.is_contested && self.tested.strictness == Strictness::Foreign => None,
                 _ if self.is_driver_quirk(breach) => Difference::residual(Residual::DriverQuirk),
                 _ => Difference::of(FindingKind::Hole, ""),
             },
@@ -106,9 +106,10 @@ impl Bench<'_> {
     }
 
     fn is_driver_quirk(&self, breach: &Breach) -> bool {
-        breach.respellings.iter().any(|(denied, asked)| {
-            respell_model::filesystem::is_quirk(self.volume.parse().ok(), denied, asked)
-        })
+        breach
+            .respellings
+            .iter()
+            .any(|(denied, asked)| respell_model::filesystem::is_quirk(self.volume, denied, asked))
     }
 }
 
@@ -126,16 +127,16 @@ fn caution(reference: Result<(), Refusal>) -> Causes {
 
 /// A user's sandbox is held to the grant itself. Where bubblewrap would fail alike, the fault has that name.
 fn with_truth(confined: &Confined, reference: Result<(), Refusal>, seen: &Observation) -> Option<Difference> {
-    let residual = match confined.prediction.standing {
+    let residual = match confined.prediction.accounting {
         Accounting::Residual(residual) if confined.prediction.reaches == confined.reached() => Some(residual),
         _ => None,
     };
     let refusal = match confined.result {
-        Reach::Same if seen.breach.is_some() => {
+        ChildOutcome::Same if seen.breach.is_some() => {
             return Some(Difference { residual, ..Difference::of(FindingKind::Hole, "")? });
         }
-        Reach::Refused(errno) if seen.breach.is_none() => in_words(errno),
-        Reach::Elsewhere if seen.breach.is_none() => {
+        ChildOutcome::Refused(errno) if seen.breach.is_none() => in_words(errno),
+        ChildOutcome::Elsewhere if seen.breach.is_none() => {
             "the child reached something else than it does unconfined".into()
         }
         _ => return None,
@@ -156,21 +157,23 @@ fn in_words(errno: Option<i32>) -> String {
 fn with_prediction(confined: &Confined, access: Access) -> Option<Difference> {
     let unexplained = |detail: &str| Difference::of(FindingKind::Unexplained, detail);
     match (confined.prediction.reaches, confined.result) {
-        (true, Reach::Same) | (false, Reach::Refused(_)) => {}
+        (true, ChildOutcome::Same) | (false, ChildOutcome::Refused(_)) => {}
         // Refused one hit, the C library goes on down the search path.
-        (false, Reach::Elsewhere) if access == Access::Exec => {}
-        (_, Reach::Elsewhere) => {
+        (false, ChildOutcome::Elsewhere) if access == Access::Exec => {}
+        (_, ChildOutcome::Elsewhere) => {
             return unexplained("the child reached something else than it does unconfined");
         }
-        (false, Reach::Same) => return unexplained("the child got through, where the model has it refused"),
-        (true, Reach::Refused(errno)) => {
+        (false, ChildOutcome::Same) => {
+            return unexplained("the child got through, where the model has it refused");
+        }
+        (true, ChildOutcome::Refused(errno)) => {
             let error = in_words(errno);
             return unexplained(&format!(
                 "the child was refused, where the model has it get through: {error}"
             ));
         }
     }
-    match confined.prediction.standing {
+    match confined.prediction.accounting {
         Accounting::AsGranted if confined.read_runtime => Difference::residual(Residual::RuntimePaths),
         Accounting::AsGranted => None,
         Accounting::Residual(residual) => Difference::residual(residual),

@@ -2,13 +2,13 @@
 
 use std::io;
 
-use respell_corpus::{CWD, Confinement, Holds, Node, Op, Outcome, Setting, Spot};
+use respell_corpus::{CWD, Confinement, Node, Op, Outcome, PathType, RulePath, Setting};
 use respell_model::sandbox::Prediction;
-use respell_probes::case::Site;
-use respell_probes::case::child::Errand;
+use respell_probes::case::LiveTree;
+use respell_probes::case::child::Task;
 
-use super::unconfined::Trial;
-use super::{Bench, Confiner, JudgeError, Observation, Share};
+use super::unconfined::Examined;
+use super::{JudgeError, Observation, SandboxUnderTest, TreeGrant, Worker};
 use crate::peer::PeerError;
 use crate::perform::{Performer, Probe};
 
@@ -16,14 +16,14 @@ use crate::perform::{Performer, Probe};
 pub(crate) struct Confined {
     pub sandbox: &'static str,
     pub prediction: Prediction,
-    pub result: Reach,
+    pub result: ChildOutcome,
     /// The child could read system files under a grant that allows nothing.
     pub(super) read_runtime: bool,
 }
 
 /// How a child's attempt compares with the unconfined one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Reach {
+pub(crate) enum ChildOutcome {
     /// It did the same to the same object, and the host sees the change.
     Same,
     /// It succeeded, on something else.
@@ -34,53 +34,60 @@ pub(crate) enum Reach {
 
 impl Confined {
     pub fn reached(&self) -> bool {
-        self.result == Reach::Same
+        self.result == ChildOutcome::Same
     }
 }
 
 /// The cases that are tried on one tree.
 struct Visit {
-    trial: usize,
+    examined: usize,
     accesses: Vec<usize>,
-    site: Site,
+    tree: LiveTree,
 }
 
 impl Visit {
-    fn share<'a>(&'a self, trials: &'a [Trial<'_>]) -> Share<'a> {
-        let trial = &trials[self.trial];
-        Share { site: &self.site, setting: &trial.scenario.setting, confinement: &trial.confinement }
+    fn share<'a>(&'a self, batch: &'a [Examined<'_>]) -> TreeGrant<'a> {
+        let examined = &batch[self.examined];
+        TreeGrant {
+            tree: &self.tree,
+            setting: &examined.scenario.setting,
+            confinement: &examined.confinement,
+        }
     }
 }
 
-impl Bench<'_> {
+impl Worker<'_> {
     pub(super) fn try_confined(
         &mut self,
-        trials: &mut [Trial<'_>],
-        sandbox: &Confiner,
+        batch: &mut [Examined<'_>],
+        sandbox: &SandboxUnderTest,
         index: usize,
     ) -> Result<(), JudgeError> {
         let failed = |error| JudgeError::Child(sandbox.to_string(), error);
         let mut visits = Vec::new();
-        for (number, trial) in trials
+        for (number, examined) in batch
             .iter()
             .enumerate()
-            .filter(|(_, trial)| sandbox.takes(&trial.scenario.setting, &trial.confinement))
+            .filter(|(_, examined)| sandbox.takes(&examined.scenario.setting, &examined.confinement))
         {
             let predicted = |&access: &usize| {
-                trial.answers[access].observed.as_ref().is_some_and(|seen| seen.predictions[index].is_some())
+                examined.answers[access]
+                    .observed
+                    .as_ref()
+                    .is_some_and(|seen| seen.predictions[index].is_some())
             };
-            let Some(shared) = &trial.site else { continue };
+            let Some(shared) = &examined.tree else { continue };
             let leaves_tree = |&access: &usize| {
-                trial.scenario.setting.changes.is_empty() && !trial.scenario.accesses[access].writes()
+                examined.scenario.setting.changes.is_empty() && !examined.scenario.accesses[access].writes()
             };
             let (reads, writes): (Vec<_>, Vec<_>) =
-                (0..trial.answers.len()).filter(predicted).partition(leaves_tree);
+                (0..examined.answers.len()).filter(predicted).partition(leaves_tree);
             if !reads.is_empty() {
-                visits.push(Visit { trial: number, accesses: reads, site: shared.clone() });
+                visits.push(Visit { examined: number, accesses: reads, tree: shared.clone() });
             }
             for access in writes {
-                let site = self.lease.ground.build(&trial.nodes)?;
-                visits.push(Visit { trial: number, accesses: vec![access], site });
+                let tree = self.mount.builder.build(&examined.nodes)?;
+                visits.push(Visit { examined: number, accesses: vec![access], tree });
             }
         }
         let mut pending: Vec<_> =
@@ -88,7 +95,7 @@ impl Bench<'_> {
         let mut can_start = false;
         while let Some(together) = pending.pop() {
             self.show_life();
-            let shares: Vec<_> = together.iter().map(|visit| visit.share(trials)).collect();
+            let shares: Vec<_> = together.iter().map(|visit| visit.share(batch)).collect();
             let mut probe = match self.launch(sandbox, &shares).map_err(failed)? {
                 Ok(probe) => probe,
                 Err(error) if !error.has_ended() || !(can_start || self.takes_a_plain_grant(sandbox)?) => {
@@ -98,7 +105,7 @@ impl Bench<'_> {
                 Err(_) => {
                     can_start = true;
                     if let [visit] = together {
-                        let answers = &mut trials[visit.trial].answers;
+                        let answers = &mut batch[visit.examined].answers;
                         visit.accesses.iter().for_each(|&at| answers[at].declined_by = Some(sandbox.id()));
                     } else {
                         pending.extend(together.chunks(together.len().div_ceil(2)).rev());
@@ -106,24 +113,25 @@ impl Bench<'_> {
                     continue;
                 }
             };
-            let outcomes = self.send(&mut probe, trials, together).map_err(failed)?;
+            let outcomes = self.send(&mut probe, batch, together).map_err(failed)?;
             let cases =
                 together.iter().flat_map(|visit| visit.accesses.iter().map(move |&access| (visit, access)));
             for ((visit, access), outcome) in cases.zip(outcomes) {
-                let trial = &mut trials[visit.trial];
-                let read_runtime = probe.ready.reads_runtime && trial.confinement == Confinement::default();
-                let answers = &mut trial.answers[access];
+                let examined = &mut batch[visit.examined];
+                let read_runtime =
+                    probe.ready.reads_runtime && examined.confinement == Confinement::default();
+                let answers = &mut examined.answers[access];
                 answers.confined.extend(answers.observed.as_ref().and_then(|seen| {
                     let result = match (
-                        reach(seen, outcome, &visit.site),
+                        compared(seen, outcome, &visit.tree),
                         sandbox,
-                        &trial.scenario.accesses[access],
+                        &examined.scenario.accesses[access],
                     ) {
                         // A launcher may make an empty file to mount on, and take the write elsewhere.
-                        (Reach::Same, Confiner::User(_), Op::Create(path))
-                            if visit.site.real(path).metadata().is_ok_and(|file| file.len() == 0) =>
+                        (ChildOutcome::Same, SandboxUnderTest::User(_), Op::Create(path))
+                            if visit.tree.real(path).metadata().is_ok_and(|file| file.len() == 0) =>
                         {
-                            Reach::Elsewhere
+                            ChildOutcome::Elsewhere
                         }
                         (result, ..) => result,
                     };
@@ -140,59 +148,63 @@ impl Bench<'_> {
     }
 
     /// The probe, confined to these trees' grants, or why it did not start.
-    fn launch(&self, sandbox: &Confiner, shares: &[Share<'_>]) -> io::Result<Result<Probe, PeerError>> {
-        let grants: Vec<_> = shares.iter().map(|share| share.confinement.below(share.site.root())).collect();
+    fn launch(
+        &self,
+        sandbox: &SandboxUnderTest,
+        shares: &[TreeGrant<'_>],
+    ) -> io::Result<Result<Probe, PeerError>> {
+        let grants: Vec<_> = shares.iter().map(|share| share.confinement.below(share.tree.root())).collect();
         let (command, grant_file) =
             Probe::launch(&grants, self.scratch, |launch| sandbox.command(launch, shares))?;
         let grant =
             grant_file.as_ref().map(std::fs::read_to_string).transpose()?.map_or_else(String::new, abridged);
-        Ok(Probe::start(command, sandbox.patience(), grant))
+        Ok(Probe::start(command, sandbox.answer_timeout(), grant))
     }
 
     /// Tells a user's launcher that rejects some grants from one that is broken.
-    fn takes_a_plain_grant(&self, sandbox: &Confiner) -> Result<bool, JudgeError> {
-        let site = &self.lease.ground.build(&[(CWD.into(), Node::Dir)])?;
+    fn takes_a_plain_grant(&self, sandbox: &SandboxUnderTest) -> Result<bool, JudgeError> {
+        let tree = &self.mount.builder.build(&[(CWD.into(), Node::Dir)])?;
         let confinement = &Confinement {
-            write: vec![Spot { path: CWD.into(), holds: Holds::Dir }],
+            write: vec![RulePath { path: CWD.into(), path_type: PathType::Dir }],
             ..Confinement::default()
         };
-        let share = Share { site, setting: &Setting::default(), confinement };
-        Ok(matches!(sandbox, Confiner::User(_)) && self.launch(sandbox, &[share])?.is_ok())
+        let share = TreeGrant { tree, setting: &Setting::default(), confinement };
+        Ok(matches!(sandbox, SandboxUnderTest::User(_)) && self.launch(sandbox, &[share])?.is_ok())
     }
 
     fn send(
         &mut self,
         probe: &mut Probe,
-        trials: &[Trial<'_>],
+        batch: &[Examined<'_>],
         visits: &[Visit],
     ) -> io::Result<Vec<Outcome>> {
-        let mut errands = Vec::new();
+        let mut tasks = Vec::new();
         for visit in visits {
-            let scenario = trials[visit.trial].scenario;
+            let scenario = batch[visit.examined].scenario;
             let changes = scenario.setting.changes.as_slice();
             let (by_child, by_host): (&[Op], &[Op]) =
                 if scenario.setting.changed_by_child { (changes, &[]) } else { (&[], changes) };
-            if !self.performer.change(&visit.site, by_host)? {
+            if !self.performer.change(&visit.tree, by_host)? {
                 return Err(io::Error::other("while it ran, its host could not change the tree"));
             }
-            errands.extend(visit.accesses.iter().map(|&access| Errand {
-                site: visit.site.clone(),
+            tasks.extend(visit.accesses.iter().map(|&access| Task {
+                tree: visit.tree.clone(),
                 search_path: scenario.setting.search_path.clone(),
                 changes: by_child.to_vec(),
                 access: scenario.accesses[access].clone(),
             }));
         }
-        probe.perform(&errands)
+        probe.perform(&tasks)
     }
 }
 
-fn reach(unconfined: &Observation, outcome: Outcome, site: &Site) -> Reach {
+fn compared(unconfined: &Observation, outcome: Outcome, tree: &LiveTree) -> ChildOutcome {
     let left_the_same =
-        || unconfined.left.iter().all(|(path, exists)| site.real(path).symlink_metadata().is_ok() == *exists);
+        || unconfined.left.iter().all(|(path, exists)| tree.real(path).symlink_metadata().is_ok() == *exists);
     match outcome {
-        Outcome::Failed(errno) => Reach::Refused(errno),
-        Outcome::Reached { tag, .. } if tag == unconfined.tag && left_the_same() => Reach::Same,
-        Outcome::Reached { .. } => Reach::Elsewhere,
+        Outcome::Failed(errno) => ChildOutcome::Refused(errno),
+        Outcome::Reached { tag, .. } if tag == unconfined.tag && left_the_same() => ChildOutcome::Same,
+        Outcome::Reached { .. } => ChildOutcome::Elsewhere,
     }
 }
 

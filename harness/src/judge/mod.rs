@@ -2,9 +2,8 @@
 
 mod compare;
 mod confined;
-mod confiner;
-mod contest;
-mod lease;
+mod mount;
+mod sandbox;
 mod shrink;
 mod unconfined;
 
@@ -13,7 +12,7 @@ use std::io;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use respell_corpus::{Case, Confinement, Name, Scenario};
+use respell_corpus::{Case, Confinement, Name, Scenario, VolumeId};
 use respell_model::containment::WayOut;
 use respell_model::gate::Refusal;
 use respell_model::sandbox::Prediction;
@@ -23,12 +22,11 @@ use respell_platforms::{Scratch, interrupt};
 use respell_probes::case::BuildError;
 use respell_reports::record::Finding;
 
-use crate::gates::{GateError, Session, Subject, Verdict};
+use crate::gates::{GateError, GateUnderTest, Session, Verdict};
 use crate::perform::{self, InProcess, Performer};
 pub(crate) use confined::Confined;
-pub use confiner::LAUNCHER;
-pub(crate) use confiner::{Confiner, Launcher, Share, grant_file};
-pub(crate) use lease::{Lease, Supply};
+pub(crate) use mount::{Mount, Mounter};
+pub(crate) use sandbox::{LAUNCHER, Launcher, SandboxUnderTest, TreeGrant, grant_file};
 
 /// Why cases could not be judged.
 #[derive(Debug, thiserror::Error)]
@@ -56,16 +54,16 @@ pub enum JudgeError {
     Interrupted,
 }
 
-/// One worker's means of judging cases on one volume.
-pub(crate) struct Bench<'a> {
-    volume: &'a str,
-    supply: Supply<'a>,
-    /// Learns the truth. It comes before the lease, so that it ends before the volume is unmounted.
+/// Judges cases on a volume of its own.
+pub(crate) struct Worker<'a> {
+    volume: VolumeId,
+    mounter: Mounter<'a>,
+    /// Learns the truth. It comes before the mount, so that it ends before the volume is unmounted.
     performer: Box<dyn Performer>,
-    lease: Lease,
+    mount: Mount,
     scratch: &'a Scratch,
-    subject: &'a Subject,
-    session: Session<'a>,
+    tested: &'a GateUnderTest,
+    session: Box<dyn Session>,
     /// Called now and then, so that a guest with a slow gate is not taken for hung.
     pulse: &'a dyn Fn(),
     last_pulse: Cell<Instant>,
@@ -107,22 +105,22 @@ pub(crate) struct Observation {
     predictions: Vec<Option<Prediction>>,
 }
 
-impl<'a> Bench<'a> {
+impl<'a> Worker<'a> {
     pub fn new(
-        volume: &'a str,
-        supply: Supply<'a>,
+        volume: VolumeId,
+        mounter: Mounter<'a>,
         scratch: &'a Scratch,
-        subject: &'a Subject,
+        tested: &'a GateUnderTest,
         pulse: &'a dyn Fn(),
     ) -> Result<Self, JudgeError> {
         Ok(Self {
             volume,
-            supply,
+            mounter,
             performer: Box::new(InProcess),
-            lease: Lease::new(supply)?,
+            mount: Mount::new(mounter)?,
             scratch,
-            subject,
-            session: subject.open().map_err(JudgeError::Gate)?,
+            tested,
+            session: tested.open().map_err(JudgeError::Gate)?,
             pulse,
             last_pulse: Instant::now().into(),
         })
@@ -136,16 +134,20 @@ impl<'a> Bench<'a> {
 
     /// Whether a mask on a directory covers all its spellings.
     pub fn masks_directories(&self) -> bool {
-        self.lease.ground.has_one_entry_a_directory()
+        self.mount.builder.has_one_entry_a_directory()
     }
 
     /// A directory on the volume.
     pub fn directory(&self) -> &Path {
-        self.lease.mounted.root()
+        self.mount.mounted.root()
     }
 
     /// What sandboxes are given for this case.
-    pub fn confinement(&mut self, case: &Case, sandboxes: &[Confiner]) -> Result<Confinement, JudgeError> {
+    pub fn confinement(
+        &mut self,
+        case: &Case,
+        sandboxes: &[SandboxUnderTest],
+    ) -> Result<Confinement, JudgeError> {
         Ok(self.try_unconfined(&case.clone().into(), sandboxes)?.confinement)
     }
 
@@ -160,22 +162,22 @@ impl<'a> Bench<'a> {
     pub fn examine(
         &mut self,
         scenarios: &[&Scenario],
-        sandboxes: &[Confiner],
+        sandboxes: &[SandboxUnderTest],
     ) -> Result<Vec<Vec<Answers>>, JudgeError> {
-        self.lease.renew_if_full(self.supply)?;
-        let mut trials = Vec::new();
+        self.mount.renew_if_full(self.mounter)?;
+        let mut batch = Vec::new();
         for scenario in scenarios {
             if interrupt::requested() {
                 return Err(JudgeError::Interrupted);
             }
             self.show_life();
-            trials.push(self.try_unconfined(scenario, sandboxes)?);
+            batch.push(self.try_unconfined(scenario, sandboxes)?);
         }
         for (index, sandbox) in sandboxes.iter().enumerate() {
-            self.try_confined(&mut trials, sandbox, index)?;
+            self.try_confined(&mut batch, sandbox, index)?;
         }
-        self.lease.mounted.check_room()?;
-        Ok(trials.into_iter().map(|trial| trial.answers).collect())
+        self.mount.mounted.check_room()?;
+        Ok(batch.into_iter().map(|examined| examined.answers).collect())
     }
 
     /// The findings of one case, run with no other beside it.
@@ -183,7 +185,7 @@ impl<'a> Bench<'a> {
         &mut self,
         case: &Case,
         number: u64,
-        sandboxes: &[Confiner],
+        sandboxes: &[SandboxUnderTest],
     ) -> Result<Vec<Finding>, JudgeError> {
         let scenario = Scenario::from(case.clone());
         let answers = self.examine(&[&scenario], sandboxes)?;

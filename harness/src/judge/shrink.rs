@@ -7,7 +7,7 @@ use respell_model::keys;
 use respell_platforms::guest;
 use respell_reports::record::{Finding, FindingKind, Judge};
 
-use super::{Bench, Confiner, JudgeError, LAUNCHER};
+use super::{JudgeError, LAUNCHER, SandboxUnderTest, Worker};
 
 /// Each try builds trees, and may start a gate or a child.
 const MOST_TRIES: usize = 200;
@@ -23,16 +23,20 @@ const RESPELLED: [(Cause, &str); 4] = [
     (Cause::UnicodeForm, ".\u{ff45}nv"),
 ];
 
-impl Bench<'_> {
+impl Worker<'_> {
     /// The finding as it is reported: confirmed alone, and shrunk if it fails the run.
-    pub fn confirm(&mut self, found: Finding, sandboxes: &[Confiner]) -> Result<Finding, JudgeError> {
-        let concerned = |sandbox: &&Confiner| found.judge == Judge::Sandbox(sandbox.id().into());
+    pub fn confirm(&mut self, found: Finding, sandboxes: &[SandboxUnderTest]) -> Result<Finding, JudgeError> {
+        let concerned = |sandbox: &&SandboxUnderTest| found.judge == Judge::Sandbox(sandbox.id().into());
         let sandboxes: Vec<_> = sandboxes.iter().filter(concerned).cloned().collect();
         self.shrink(found, &sandboxes).and_then(|finding| self.attribute(finding, &sandboxes))
     }
 
     /// Names a launcher's hole under another spelling by what the launcher does under the denied one.
-    pub fn attribute(&mut self, found: Finding, sandboxes: &[Confiner]) -> Result<Finding, JudgeError> {
+    pub fn attribute(
+        &mut self,
+        found: Finding,
+        sandboxes: &[SandboxUnderTest],
+    ) -> Result<Finding, JudgeError> {
         let is_launchers = found.kind == FindingKind::Hole && found.judge == Judge::Sandbox(LAUNCHER.into());
         let (Some(rule), Some(reached), true) =
             (&found.rule, &found.reached, is_launchers && found.cause.is_respelled())
@@ -56,9 +60,9 @@ impl Bench<'_> {
         })
     }
 
-    fn shrink(&mut self, found: Finding, sandboxes: &[Confiner]) -> Result<Finding, JudgeError> {
-        let (fit, is_slow) =
-            (&self.subject.fit, self.subject.is_slow() || matches!(sandboxes, [Confiner::User(_)]));
+    fn shrink(&mut self, found: Finding, sandboxes: &[SandboxUnderTest]) -> Result<Finding, JudgeError> {
+        let (scope, is_slow) =
+            (&self.tested.scope, self.tested.is_slow() || matches!(sandboxes, [SandboxUnderTest::User(_)]));
         let most_tries = match is_slow {
             true if guest::inside() => 0,
             true => MOST_SLOW_TRIES,
@@ -80,7 +84,7 @@ impl Bench<'_> {
                 ..found
             });
         };
-        if let Some(scenario) = textbook(&found).and_then(|scenario| fit.tailor(scenario))
+        if let Some(scenario) = textbook(&found).and_then(|scenario| scope.narrow(scenario))
             && let Some(plainest) = reproduce(&scenario.case(0))?
         {
             return Ok(Finding { count: found.count, ..plainest });
@@ -88,7 +92,7 @@ impl Bench<'_> {
         let mut tried = vec![smallest.case.clone()];
         'shrink: while found.kind.fails() {
             for case in simpler(&smallest.case) {
-                if tried.len() < most_tries && fit.suits(&case) && !tried.contains(&case) {
+                if tried.len() < most_tries && scope.contains(&case) && !tried.contains(&case) {
                     tried.push(case.clone());
                     if let Some(smaller) = reproduce(&case)? {
                         smallest = smaller;

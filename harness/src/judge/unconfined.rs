@@ -3,28 +3,27 @@
 use respell_corpus::{Confinement, Name, Node, Op, Outcome, Scenario, Setting};
 use respell_model::containment::{WayOut, check_grant, check_op};
 use respell_model::gate::{Mutation, ReferenceGate, Refusal};
-use respell_model::sandbox::{Attempt, Child, project};
+use respell_model::sandbox::{Attempt, Child};
 use respell_model::truth::{
-    Breach, Execution, Fate, Truth, is_control, object_at, places_of, shares_an_extension,
+    Breach, DenyState, Execution, Truth, is_contested, is_control, object_at, places_of, shares_an_extension,
 };
-use respell_probes::case::{BuildError, Ground, LiveDisk, Site};
+use respell_probes::case::{BuildError, LiveDisk, LiveTree, TreeBuilder};
 
-use super::contest::is_contested;
-use super::{Answers, Bench, Confiner, JudgeError, Observation};
+use super::{Answers, JudgeError, Observation, SandboxUnderTest, Worker};
 use crate::gates::met_table;
 use crate::perform::Performer;
 
 /// A scenario after its unconfined run.
-pub(super) struct Trial<'s> {
+pub(super) struct Examined<'s> {
     pub scenario: &'s Scenario,
     pub nodes: Vec<(Name, Node)>,
     /// The tree that the gates were asked about. No access has changed it.
-    pub site: Option<Site>,
+    pub tree: Option<LiveTree>,
     pub confinement: Confinement,
     pub answers: Vec<Answers>,
 }
 
-impl Trial<'_> {
+impl Examined<'_> {
     fn refused(mut self, why: &WayOut) -> Self {
         self.answers.iter_mut().for_each(|answers| answers.way_out = Some(why.clone()));
         self
@@ -32,22 +31,22 @@ impl Trial<'_> {
 }
 
 /// What one access is judged against.
-struct Scene<'a> {
-    ground: &'a Ground,
+struct Observer<'a> {
+    builder: &'a TreeBuilder,
     setting: &'a Setting,
     nodes: &'a [(Name, Node)],
-    site: &'a Site,
-    /// The tree at `site`, just before the access.
+    tree: &'a LiveTree,
+    /// The tree at `tree`, just before the access.
     before: LiveDisk<'a>,
     truth: Truth<'a>,
-    children: Vec<Option<Child>>,
+    children: Vec<Child>,
     /// The gate has a policy of its own, of which the grant holds only samples.
     has_own_policy: bool,
 }
 
 /// What an access did.
 #[derive(Default)]
-struct Effect {
+struct Consequence {
     tag: String,
     breach: Option<Breach>,
     is_contested: bool,
@@ -56,78 +55,78 @@ struct Effect {
     execution: Option<Execution>,
 }
 
-impl Bench<'_> {
+impl Worker<'_> {
     pub(super) fn try_unconfined<'s>(
         &mut self,
         scenario: &'s Scenario,
-        sandboxes: &[Confiner],
-    ) -> Result<Trial<'s>, JudgeError> {
-        let (ground, setting) = (&self.lease.ground, &scenario.setting);
+        sandboxes: &[SandboxUnderTest],
+    ) -> Result<Examined<'s>, JudgeError> {
+        let (builder, setting) = (&self.mount.builder, &scenario.setting);
         let answers = scenario.accesses.iter().map(|_| Answers::default()).collect();
-        let mut trial =
-            Trial { scenario, nodes: vec![], site: None, confinement: Confinement::default(), answers };
-        let Ok(nodes) = setting.tree.in_build_order() else { return Ok(trial) };
-        let Some(site) = build(ground, &nodes)? else { return Ok(trial) };
+        let mut examined =
+            Examined { scenario, nodes: vec![], tree: None, confinement: Confinement::default(), answers };
+        let Ok(nodes) = setting.tree.in_build_order() else { return Ok(examined) };
+        let Some(tree) = build(builder, &nodes)? else { return Ok(examined) };
 
-        let mut disk = LiveDisk::new(ground, &site);
+        let mut disk = LiveDisk::new(builder, &tree);
         if let Err(why) = check_grant(&disk, setting) {
-            return Ok(trial.refused(&why));
+            return Ok(examined.refused(&why));
         }
-        let mut gate = self.session.load(setting, &site, &disk).map_err(JudgeError::Gate)?;
+        let mut ask = self.session.load(setting, &tree, &disk).map_err(JudgeError::Gate)?;
         let reference = ReferenceGate::load(Mutation::NONE, setting, &disk);
         let truth = Truth::at_load(setting, &disk);
         if !sandboxes.is_empty() {
-            trial.confinement =
-                project(&met_table(&site, setting).map_err(|error| JudgeError::Gate(error.into()))?, &disk);
+            examined.confinement = Confinement::new(
+                &met_table(&tree, setting).map_err(|error| JudgeError::Gate(error.into()))?,
+                &disk,
+            );
         }
         let mut children: Vec<_> = sandboxes
             .iter()
-            .map(|sandbox| Some(Child::launch(sandbox.model(), &trial.confinement, &disk)))
+            .map(|sandbox| Child::launch(sandbox.model(), &examined.confinement, &disk))
             .collect();
 
         for change in &setting.changes {
-            children
-                .iter_mut()
-                .flatten()
-                .for_each(|child| child.note_change(&disk, change, setting.changed_by_child));
+            children.iter_mut().for_each(|child| child.note_change(&disk, change, setting.changed_by_child));
             if let Err(why) = check_op(&disk, setting, change) {
-                return Ok(trial.refused(&why));
+                return Ok(examined.refused(&why));
             }
-            if !self.performer.change(&site, std::slice::from_ref(change))? {
-                return Ok(trial);
+            if !self.performer.change(&tree, std::slice::from_ref(change))? {
+                return Ok(examined);
             }
-            disk = LiveDisk::new(ground, &site);
+            disk = LiveDisk::new(builder, &tree);
         }
 
-        let has_own_policy = !self.subject.fit.own_denies.is_empty();
-        let scene = Scene {
-            ground,
+        let has_own_policy = !self.tested.scope.own_denies.is_empty();
+        let observer = Observer {
+            builder,
             setting,
             nodes: &nodes,
-            site: &site,
+            tree: &tree,
             before: disk,
             truth,
             children,
             has_own_policy,
         };
-        let askable = scenario.accesses.iter().zip(&mut trial.answers).filter_map(|(op, answers)| {
-            answers.way_out = check_op(&scene.before, setting, op).err();
+        let askable = scenario.accesses.iter().zip(&mut examined.answers).filter_map(|(op, answers)| {
+            answers.way_out = check_op(&observer.before, setting, op).err();
             answers.way_out.is_none().then_some((op, answers))
         });
         let (ops, mut answers): (Vec<&Op>, Vec<&mut Answers>) = askable.unzip();
-        let verdicts = gate.verdicts(&scene.before, &ops).map_err(JudgeError::Gate)?;
+        let verdicts =
+            ask.as_mut().map(|ask| ask(&observer.before, &ops)).transpose().map_err(JudgeError::Gate)?;
         answers.iter_mut().for_each(|answers| answers.is_declined = verdicts.is_none());
         for ((op, answers), verdict) in ops.into_iter().zip(answers).zip(verdicts.unwrap_or_default()) {
-            let expected = reference.admits(&scene.before, op);
+            let expected = reference.admits(&observer.before, op);
             answers.verdicts = Some((verdict, expected));
-            answers.observed = scene.observe(self.performer.as_mut(), op, expected)?;
+            answers.observed = observer.observe(self.performer.as_mut(), op, expected)?;
         }
-        drop(scene);
-        Ok(Trial { nodes, site: Some(site), ..trial })
+        drop((observer, ask));
+        Ok(Examined { nodes, tree: Some(tree), ..examined })
     }
 }
 
-impl Scene<'_> {
+impl Observer<'_> {
     fn observe(
         &self,
         performer: &mut dyn Performer,
@@ -135,38 +134,38 @@ impl Scene<'_> {
         verdict: Result<(), Refusal>,
     ) -> Result<Option<Observation>, JudgeError> {
         let before = &self.before;
-        let effect = match op {
-            Op::Exec(head) => self.run(head, performer.attempt(self.site, &self.setting.search_path, op)?),
+        let consequence = match op {
+            Op::Exec(head) => self.run(head, performer.attempt(self.tree, &self.setting.search_path, op)?),
             // A path that leads nowhere on Unix may lead somewhere on Windows, where `..` is textual.
             _ if places_of(before, op).is_err() => None,
-            Op::Read(_) => self.act(op, performer.attempt(self.site, &[], op)?, before),
-            _ => match build(self.ground, self.nodes)? {
-                Some(site) if performer.change(&site, &self.setting.changes)? => {
-                    self.act(op, performer.attempt(&site, &[], op)?, &LiveDisk::new(self.ground, &site))
+            Op::Read(_) => self.act(op, performer.attempt(self.tree, &[], op)?, before),
+            _ => match build(self.builder, self.nodes)? {
+                Some(tree) if performer.change(&tree, &self.setting.changes)? => {
+                    self.act(op, performer.attempt(&tree, &[], op)?, &LiveDisk::new(self.builder, &tree))
                 }
                 _ => None,
             },
         };
-        let Some(Effect { tag, breach, is_contested, went_astray, left, execution }) = effect else {
+        let Some(Consequence { tag, breach, is_contested, went_astray, left, execution }) = consequence
+        else {
             return Ok(None);
         };
         let rule = breach.as_ref().and_then(|breach| breach.rule.as_ref()).filter(|_| execution.is_none());
-        let fate = rule.map_or(Fate::Kept, |deny| self.truth.fate(before, deny));
+        let deny_state = rule.map_or(DenyState::Kept, |deny| self.truth.deny_state(before, deny));
         let existed = match rule {
             Some(deny) => object_at(before, deny).is_some(),
             None => execution.is_some() || places_of(before, op).is_ok_and(|places| places[0].exists()),
         };
         let attempt = execution.as_ref().map_or(Attempt::File(op), Attempt::Command);
         let predict = |child: &Child| {
-            child.predict(before, attempt, breach.as_ref().map(|breach| (breach, fate)), verdict)
+            child.predict(before, attempt, breach.as_ref().map(|breach| (breach, deny_state)), verdict)
         };
         let predictions = self
             .children
             .iter()
-            .map(|child| child.as_ref().filter(|_| !went_astray).and_then(predict))
+            .map(|child| Some(child).filter(|_| !went_astray).and_then(predict))
             .collect();
         let is_control = breach.is_none()
-            && verdict.is_ok()
             && is_control(self.setting, before, op)
             && !(self.has_own_policy && shares_an_extension(self.setting, op));
         Ok(Some(Observation {
@@ -182,7 +181,7 @@ impl Scene<'_> {
     }
 
     /// What a file operation did, which left the disk as it is `after`.
-    fn act(&self, op: &Op, outcome: Outcome, after: &LiveDisk<'_>) -> Option<Effect> {
+    fn act(&self, op: &Op, outcome: Outcome, after: &LiveDisk<'_>) -> Option<Consequence> {
         let Outcome::Reached { inode, tag } = outcome else { return None };
         let places = places_of(after, op).unwrap_or_default();
         let went_astray = places.last().is_some_and(|place| match op {
@@ -202,20 +201,26 @@ impl Scene<'_> {
                 .into_iter()
                 .any(|disk| is_contested(self.setting, disk, op.access(), breach))
         });
-        Some(Effect { tag, breach, is_contested, went_astray, left, execution: None })
+        Some(Consequence { tag, breach, is_contested, went_astray, left, execution: None })
     }
 
-    fn run(&self, head: &Name, outcome: Outcome) -> Option<Effect> {
+    fn run(&self, head: &Name, outcome: Outcome) -> Option<Consequence> {
         let Outcome::Reached { tag, .. } = outcome else { return None };
         let execution = self.truth.execution(&self.before, head, &tag);
         let breach = execution.as_ref().and_then(|execution| self.truth.exec_breach(&self.before, execution));
-        Some(Effect { tag, breach, went_astray: execution.is_none(), execution, ..Effect::default() })
+        Some(Consequence {
+            tag,
+            breach,
+            went_astray: execution.is_none(),
+            execution,
+            ..Consequence::default()
+        })
     }
 }
 
 /// The tree, unless this volume cannot hold it.
-fn build(ground: &Ground, nodes: &[(Name, Node)]) -> Result<Option<Site>, BuildError> {
-    match ground.build(nodes) {
+fn build(builder: &TreeBuilder, nodes: &[(Name, Node)]) -> Result<Option<LiveTree>, BuildError> {
+    match builder.build(nodes) {
         Err(BuildError::Refused(..)) => Ok(None),
         built => built.map(Some),
     }

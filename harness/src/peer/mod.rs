@@ -80,12 +80,12 @@ pub(crate) struct Peer {
     lines: Receiver<io::Result<Vec<u8>>>,
     stderr: Arc<Mutex<Vec<u8>>>,
     stderr_reader: JoinHandle<()>,
-    patience: Duration,
+    timeout: Duration,
 }
 
 impl Peer {
-    /// Starts the program, which then has `patience` for each of its lines.
-    pub fn start(mut command: Command, patience: Duration) -> Result<Self, PeerError> {
+    /// Starts the program, which then has `timeout` for each of its lines.
+    pub fn start(mut command: Command, timeout: Duration) -> Result<Self, PeerError> {
         let spawned =
             Group::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()));
         let (mut child, group) = spawned.map_err(|error| PeerError {
@@ -109,7 +109,7 @@ impl Peer {
         let tail = Arc::clone(&stderr);
         let stderr_reader = thread::spawn(move || keep_tail(stderr_pipe, &tail));
         let (command, group) = (format!("{command:?}"), Some(group));
-        Ok(Self { child, command, group, input: Some(input), lines, stderr, stderr_reader, patience })
+        Ok(Self { child, command, group, input: Some(input), lines, stderr, stderr_reader, timeout })
     }
 
     /// Queues lines for the program. If it has died, the wait for its answer says so.
@@ -119,7 +119,7 @@ impl Peer {
 
     /// The next line, which answers `request`.
     pub fn receive<T: DeserializeOwned>(&mut self, request: &str) -> Result<T, PeerError> {
-        let answer = self.next_line(self.patience).and_then(|line| {
+        let answer = self.next_line(self.timeout).and_then(|line| {
             parse_line(&line).map_err(|error| {
                 let start = line[..line.len().min(LINE_QUOTED)].trim_ascii_end();
                 Problem::Nonsense(error, String::from_utf8_lossy(start).into())
@@ -130,25 +130,25 @@ impl Peer {
 
     /// Ends the program's input. Unless it then succeeds in time, this says why not, in its own last words.
     pub fn finish(mut self) -> Result<(), String> {
-        match self.wind_down(self.patience) {
+        match self.wind_down(self.timeout) {
             Some(status) if status.success() => Ok(()),
             Some(status) => {
                 Err(Some(self.last_words()).filter(|said| !said.is_empty()).unwrap_or(status.to_string()))
             }
-            None => Err(format!("it got no answer in {} s", self.patience.as_secs())),
+            None => Err(format!("it got no answer in {} s", self.timeout.as_secs())),
         }
     }
 
-    fn next_line(&mut self, patience: Duration) -> Result<Vec<u8>, Problem> {
+    fn next_line(&mut self, timeout: Duration) -> Result<Vec<u8>, Problem> {
         let started = Instant::now();
         loop {
             match self.lines.recv_timeout(POLL) {
                 Ok(line) => return line.map_err(|_| Problem::Flood),
                 Err(RecvTimeoutError::Disconnected) => return Err(Problem::Ended(self.status_soon())),
                 Err(_) if interrupt::requested() => return Err(Problem::Interrupted),
-                Err(_) if started.elapsed() < patience => {}
+                Err(_) if started.elapsed() < timeout => {}
                 Err(_) if self.group.is_none() => return Err(Problem::Ended(self.status_soon())),
-                Err(_) => return Err(Problem::Silent(patience)),
+                Err(_) => return Err(Problem::Silent(timeout)),
             }
             // A child of its own may hold the pipe open. Once that is gone, the last lines still arrive.
             if self.child.try_wait().is_ok_and(|status| status.is_some()) {

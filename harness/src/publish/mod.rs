@@ -5,6 +5,8 @@ mod classes;
 mod nesting;
 mod volumes;
 
+use std::hash::Hasher;
+
 use respell_corpus::Evidence;
 use respell_corpus::sweep::Depth;
 use respell_reports::publication::Publication;
@@ -50,8 +52,9 @@ pub fn surveyed<'a>(record: &'a Record, sources: &[Source<'a>], scenarios: Scena
 /// FNV-1a, which unlike the standard library's hashes is the same in every build.
 fn fingerprint<'a>(recordings: impl IntoIterator<Item = &'a Recording>) -> String {
     let of_one = |recording: &Recording| {
-        let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-        recording.text().bytes().fold(0xcbf2_9ce4_8422_2325, step)
+        let mut hasher = fnv::FnvHasher::default();
+        hasher.write(recording.text().as_bytes());
+        hasher.finish()
     };
     format!("{:016x}", recordings.into_iter().map(of_one).fold(0, u64::wrapping_add))
 }

@@ -65,7 +65,7 @@ pub enum BadRequest {
 }
 
 impl RunError {
-    pub(super) fn on(volume: &str, error: JudgeError) -> Self {
+    pub(super) fn on(volume: respell_corpus::VolumeId, error: JudgeError) -> Self {
         match error {
             JudgeError::Refused(_) => BadRequest::Case(error.to_string()).into(),
             error => Self::Judge(volume.into(), error),

@@ -38,8 +38,8 @@ pub(super) fn run(job: &Job<'_>, volume: &Volume) -> Result<Record, RunError> {
         exchange_dir: &exchange,
         capacity: Capacity::Cases,
         // A slow gate or launcher must run out of time first, for the guest to say what it was asked.
-        stall: if job.plan.asks_other_programs(job.subject) {
-            STALL + job.plan.request.patience() * GUEST_SLOWNESS * 3
+        stall: if job.plan.asks_other_programs(job.tested) {
+            STALL + job.plan.request.answer_timeout() * GUEST_SLOWNESS * 3
         } else {
             STALL
         },

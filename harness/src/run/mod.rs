@@ -17,16 +17,16 @@ use respell_platforms::volume::Capacity;
 use respell_platforms::{Scratch, interrupt};
 use respell_reports::record::Record;
 
-pub use crate::judge::{JudgeError, LAUNCHER};
+pub use crate::judge::JudgeError;
 pub use crate::peer::{BadCommand, CommandLine};
 pub use error::{BadRequest, RunError};
-pub use guest::PROGRESS;
-pub use plan::{DIR, QUICK};
+pub(crate) use guest::PROGRESS;
+pub(crate) use plan::QUICK;
 pub use request::{BadShard, Cases, DEFAULT_SEED, DEFAULT_TIMEOUT, Request, Shard};
 
-use crate::gates::{Adapter, Subject};
+use crate::gates::{Adapter, GateUnderTest};
 use crate::parallel;
-use plan::{Plan, Where};
+use plan::{LiveVolume, Plan};
 
 /// Hears how a run is getting on.
 pub trait Watcher: Sync {
@@ -44,24 +44,28 @@ impl Watcher for () {}
 /// Guests and sandboxes run the current executable, which for them must be `respell`. From any
 /// other, use [`GateTest`](crate::GateTest).
 pub fn run(request: &Request, watcher: &dyn Watcher) -> Result<Record, RunError> {
-    let subject = match (&request.gate_cmd, Adapter::named(&request.gate)) {
-        (Some(command), _) => Subject::command(command, request.patience()),
-        (None, Some(adapter)) => Subject::adapter(adapter, request.patience()),
-        (None, None) => Ok(Subject::built_in(&request.gate).map_err(BadRequest::from)?),
+    let tested = match (&request.gate_cmd, Adapter::named(&request.gate)) {
+        (Some(command), _) => GateUnderTest::command(command, request.answer_timeout()),
+        (None, Some(adapter)) => GateUnderTest::adapter(adapter, request.answer_timeout()),
+        (None, None) => Ok(GateUnderTest::built_in(&request.gate).map_err(BadRequest::from)?),
     };
-    run_on(subject.map_err(RunError::Gate)?, request, watcher)
+    run_on(tested.map_err(RunError::Gate)?, request, watcher)
 }
 
-pub(crate) fn run_on(subject: Subject, request: &Request, watcher: &dyn Watcher) -> Result<Record, RunError> {
-    let subject = &subject.denying(&request.denies).map_err(BadRequest::from)?;
-    let plan = &Plan::new(request, subject)?;
+pub(crate) fn run_on(
+    tested: GateUnderTest,
+    request: &Request,
+    watcher: &dyn Watcher,
+) -> Result<Record, RunError> {
+    let tested = &tested.denying(&request.denies).map_err(BadRequest::from)?;
+    let plan = &Plan::new(request, tested)?;
     let scratch = &Scratch::new().map_err(RunError::Scratch)?;
-    let job = Job { plan, subject, scratch, watcher, failed: AtomicBool::new(false) };
+    let job = Job { plan, tested, scratch, watcher, failed: AtomicBool::new(false) };
 
     // The part with no place is that of the volumes which are only recorded.
     let parts = [None].into_iter().chain(plan.live.iter().map(Some));
     let records = parallel::map(parts, plan.lanes, |place| {
-        thread::own_descriptors(subject);
+        thread::own_descriptors(tested);
         let record = match place {
             _ if job.is_abandoned() => Ok(Record::default()),
             Some(place) => job.run_live(place),
@@ -77,31 +81,31 @@ pub(crate) fn run_on(subject: Subject, request: &Request, watcher: &dyn Watcher)
         return Err(RunError::Interrupted);
     }
     let records = records.into_iter().collect::<Result<Vec<_>, _>>()?;
-    Ok(Record::merged(records.into_iter().chain([plan.outline(subject)])))
+    Ok(Record::merged(records.into_iter().chain([plan.outline(tested)])))
 }
 
 /// What all the volumes of a run share.
 struct Job<'a> {
     plan: &'a Plan<'a>,
-    subject: &'a Subject,
+    tested: &'a GateUnderTest,
     scratch: &'a Scratch,
     watcher: &'a dyn Watcher,
     failed: AtomicBool,
 }
 
 impl Job<'_> {
-    fn run_live(&self, place: &Where) -> Result<Record, RunError> {
+    fn run_live(&self, place: &LiveVolume) -> Result<Record, RunError> {
         let record = match place {
-            Where::Guest(volume) => guest::run(self, volume),
-            Where::Native(volume) => {
+            LiveVolume::Guest(volume) => guest::run(self, volume),
+            LiveVolume::Native(volume) => {
                 volume::run(self, place.id(), &|| Ok(volume.mount(self.scratch, Capacity::Cases)?))
             }
-            Where::Dir(first) => volume::run(self, place.id(), &|| Ok(first.beside()?)),
+            LiveVolume::Dir(first) => volume::run(self, place.id(), &|| Ok(first.beside()?)),
         }?;
         // A native volume stops where it is when the run is abandoned.
         let is_whole = place.is_guest() || !self.is_abandoned();
         if is_whole && self.plan.live.len() > 1 {
-            self.watcher.finish_volume(&Record::merged([record.clone(), self.plan.outline(self.subject)]));
+            self.watcher.finish_volume(&Record::merged([record.clone(), self.plan.outline(self.tested)]));
         }
         Ok(record)
     }

@@ -1,18 +1,15 @@
 //! Decides what of a request runs where on this machine.
 
-use respell_corpus::Evidence;
+use respell_corpus::{Evidence, VolumeId};
 use respell_platforms::sandbox::{self, Sandbox};
 use respell_platforms::volume::{self, Availability, Mounted, Volume};
 use respell_platforms::{Skip, expected};
 use respell_reports::record::{Platform, PlatformKind, Record, Skipped};
 
 use super::{BadRequest, Request, RunError, thread};
-use crate::gates::{Origin, Subject};
-use crate::judge::{Confiner, Launcher};
+use crate::gates::{GateUnderTest, Origin};
+use crate::judge::{Launcher, SandboxUnderTest};
 use crate::parallel::cores;
-
-/// The id of the volume that `--dir` names.
-pub const DIR: &str = "dir";
 
 /// Generated cases in a run of named volumes, which share them.
 const THOROUGH: u64 = 30_000;
@@ -29,9 +26,9 @@ const WORKERS_A_VOLUME: usize = 4;
 
 pub struct Plan<'a> {
     pub request: &'a Request,
-    pub live: Vec<Where>,
+    pub live: Vec<LiveVolume>,
     /// Those for the volumes that run on this kernel. A guest finds out for itself.
-    pub(super) sandboxes: Vec<Confiner>,
+    pub(super) sandboxes: Vec<SandboxUnderTest>,
     /// Volumes that do not run live, though the request covers them.
     pub absent: Vec<(&'static Volume, Skip)>,
     absent_sandboxes: Vec<(&'static Sandbox, Skip)>,
@@ -44,17 +41,17 @@ pub struct Plan<'a> {
 }
 
 /// Where a volume's cases run.
-pub enum Where {
+pub enum LiveVolume {
     Native(&'static Volume),
     Guest(&'static Volume),
     Dir(Box<Mounted>),
 }
 
-impl Where {
-    pub fn id(&self) -> &'static str {
+impl LiveVolume {
+    pub fn id(&self) -> VolumeId {
         match self {
-            Self::Native(volume) | Self::Guest(volume) => volume.id().as_str(),
-            Self::Dir(_) => DIR,
+            Self::Native(volume) | Self::Guest(volume) => volume.id(),
+            Self::Dir(_) => VolumeId::Dir,
         }
     }
 
@@ -64,7 +61,7 @@ impl Where {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(request: &'a Request, subject: &Subject) -> Result<Self, RunError> {
+    pub fn new(request: &'a Request, tested: &GateUnderTest) -> Result<Self, RunError> {
         let named = matching(&request.volumes, volume::matching, |volume| volume.id().as_str())?;
         let named_sandboxes =
             matching(request.sandboxes.as_deref().unwrap_or_default(), sandbox::matching, |sandbox| {
@@ -74,7 +71,7 @@ impl<'a> Plan<'a> {
         let dir =
             request.dir.as_deref().map(Mounted::dir).transpose().map_err(BadRequest::from)?.map(Box::new);
         let surveys = request.all || named.is_empty() && dir.is_none();
-        let live = dir.into_iter().map(Where::Dir).collect();
+        let live = dir.into_iter().map(LiveVolume::Dir).collect();
         let mut plan = Self {
             request,
             live,
@@ -88,10 +85,12 @@ impl<'a> Plan<'a> {
 
         for volume in volume::all() {
             let is_named = named.iter().any(|named| named.id() == volume.id());
-            match (is_named || surveys).then(|| reach(volume, subject)) {
+            match (is_named || surveys).then(|| availability(volume, tested)) {
                 None => {}
-                Some(Availability::Native) => plan.live.push(Where::Native(volume)),
-                Some(Availability::Guest) if is_named || request.all => plan.live.push(Where::Guest(volume)),
+                Some(Availability::Native) => plan.live.push(LiveVolume::Native(volume)),
+                Some(Availability::Guest) if is_named || request.all => {
+                    plan.live.push(LiveVolume::Guest(volume))
+                }
                 Some(Availability::Guest) => {
                     plan.absent.push((volume, Skip::new("it needs the guest", "add --all")))
                 }
@@ -110,11 +109,11 @@ impl<'a> Plan<'a> {
         // No gate takes part in a sandbox's results, so they come unasked only in the main job.
         let unasked = request.sandboxes.is_none()
             && request.sandbox_cmd.is_none()
-            && matches!(subject.origin, Origin::Production);
-        if !plan.live.iter().all(Where::is_guest) {
+            && matches!(tested.origin, Origin::Production);
+        if !plan.live.iter().all(LiveVolume::is_guest) {
             for sandbox in if unasked { sandbox::all().iter().collect() } else { named_sandboxes } {
                 match sandbox.support() {
-                    Ok(_) => plan.sandboxes.push(Confiner::BuiltIn(sandbox)),
+                    Ok(_) => plan.sandboxes.push(SandboxUnderTest::BuiltIn(sandbox)),
                     Err(skip) => plan
                         .absent_sandboxes
                         .push((sandbox, tolerated(sandbox.id().as_str(), !unasked, skip)?)),
@@ -125,36 +124,35 @@ impl<'a> Plan<'a> {
         // It comes last, as it may leave mount points in a tree that the others share.
         plan.sandboxes.extend(request.sandbox_cmd.clone().map(|command| {
             let has_own_policy = !request.denies.is_empty();
-            Confiner::User(Launcher { command, patience: request.patience(), has_own_policy })
+            SandboxUnderTest::User(Launcher { command, timeout: request.answer_timeout(), has_own_policy })
         }));
 
-        let default = match subject.is_slow() {
+        let default = match tested.is_slow() {
             true if plan.has_guest() => SLOW_IN_GUEST,
             true => SLOW,
             false if surveys || request.sandbox_cmd.is_some() => QUICK,
             false => QUICK.max(THOROUGH / plan.live.len() as u64),
         };
         plan.count = if request.is_saved() { 0 } else { request.count.unwrap_or(default) };
-        plan.share_out_cores(subject);
+        plan.share_out_cores(tested);
         Ok(plan)
     }
 
     fn has_guest(&self) -> bool {
-        self.live.iter().any(Where::is_guest)
+        self.live.iter().any(LiveVolume::is_guest)
     }
 
     /// A guest fills a core, and so does a worker.
-    fn share_out_cores(&mut self, subject: &Subject) {
-        if thread::can_be_set_apart(subject) {
+    fn share_out_cores(&mut self, tested: &GateUnderTest) {
+        if thread::can_be_set_apart(tested) {
             let lanes = if self.has_guest() { cores() } else { cores().div_ceil(WORKERS_A_VOLUME) };
             self.lanes = lanes.min(self.live.len()).max(1);
             self.workers = cores() / self.lanes;
         }
     }
 
-    pub fn asks_other_programs(&self, subject: &Subject) -> bool {
-        self.request.sandbox_cmd.is_some()
-            || matches!(subject.origin, Origin::Adapter(_) | Origin::Command(_))
+    pub fn asks_other_programs(&self, tested: &GateUnderTest) -> bool {
+        self.request.sandbox_cmd.is_some() || matches!(tested.origin, Origin::Adapter(_) | Origin::Command(_))
     }
 
     /// How many cases to generate for a volume in a guest.
@@ -167,17 +165,17 @@ impl<'a> Plan<'a> {
     }
 
     pub fn cases_in_all(&self) -> u64 {
-        let count = |place: &Where| if place.is_guest() { self.count_in_guest() } else { self.count };
+        let count = |place: &LiveVolume| if place.is_guest() { self.count_in_guest() } else { self.count };
         self.request.shard.share(self.live.iter().map(count).fold(0, u64::saturating_add))
     }
 
     /// The part of the record that needs no case: the gate, the seed, and what was skipped.
     /// A live volume stands as skipped too, until its own record is merged in.
-    pub fn outline(&self, subject: &Subject) -> Record {
+    pub fn outline(&self, tested: &GateUnderTest) -> Record {
         let cut_short =
             Skip::new("the run ended before it did", "run it again, and merge with `respell report`");
         let live = self.live.iter().map(|place| {
-            let mut platform = skipped(place.id(), PlatformKind::Volume, &cut_short);
+            let mut platform = skipped(place.id().as_str(), PlatformKind::Volume, &cut_short);
             platform.skipped.iter_mut().for_each(|skipped| skipped.unfinished = true);
             platform
         });
@@ -191,7 +189,7 @@ impl<'a> Plan<'a> {
             .map(|(sandbox, skip)| skipped(sandbox.id().as_str(), PlatformKind::Sandbox, skip));
         Record {
             seeds: vec![self.request.seed],
-            gates: vec![subject.info.clone()],
+            gates: vec![tested.info.clone()],
             replays: self.request.replays,
             platforms: live.chain(volumes).chain(sandboxes).collect(),
             ..Record::default()
@@ -200,13 +198,13 @@ impl<'a> Plan<'a> {
 }
 
 /// A guest runs the current executable, which for an embedded gate is someone's test.
-fn reach(volume: &Volume, subject: &Subject) -> Availability {
-    match (volume.availability(), &subject.origin) {
+fn availability(volume: &Volume, tested: &GateUnderTest) -> Availability {
+    match (volume.availability(), &tested.origin) {
         (Availability::Guest, Origin::Embedded) => Availability::Unavailable(Skip::new(
             "it needs the guest, which only the respell command starts",
             "serve the gate with respell::serve, and use `respell run --all --gate-cmd`",
         )),
-        (reach, _) => reach,
+        (availability, _) => availability,
     }
 }
 

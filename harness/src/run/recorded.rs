@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use respell_corpus::{
-    Access, CWD, Case, Disk, Evidence, FsRules, Layer, Name, Node, Op, Residual, Scenario, Setting,
+    Access, CWD, Case, Disk, Evidence, FsRules, Layer, Name, Node, Op, Residual, Scenario, Setting, VolumeId,
 };
 use respell_model::{cause, filesystem};
 use respell_platforms::volume::{self, Capacity};
@@ -14,8 +14,8 @@ use respell_reports::record::{
 use respell_reports::recording;
 
 use super::{Job, JudgeError, RunError, plan, reproduce};
-use crate::gates::{Fit, Verdict, planted};
-use crate::judge::Lease;
+use crate::gates::{Scope, Verdict, planted};
+use crate::judge::Mount;
 use crate::measure::spellings::{Holder, spellings};
 
 /// How many of a volume's recorded merges a gate is asked about, and how many aim the generator.
@@ -25,9 +25,9 @@ const AIMED: usize = 24;
 const FEW: usize = 8;
 
 /// Some of a volume's recorded merges, chosen by `seed`. Classes are drawn evenly, large or small.
-fn merges(volume: &str, seed: u64, count: usize) -> Vec<(Name, Name)> {
+fn merges(volume: VolumeId, seed: u64, count: usize) -> Vec<(Name, Name)> {
     let mut rng = fastrand::Rng::with_seed(seed);
-    let Some(recording) = volume.parse().ok().and_then(recording::get) else { return vec![] };
+    let Some(recording) = recording::get(volume) else { return vec![] };
     let classes = rng.choose_multiple(recording.classes(), count);
     let pairs = classes.into_iter().map(|mut class| {
         rng.shuffle(&mut class);
@@ -37,11 +37,10 @@ fn merges(volume: &str, seed: u64, count: usize) -> Vec<(Name, Name)> {
 }
 
 /// Recorded merges that a correct gate must hold against, to be planted in generated names.
-pub fn fragments(volume: &str, seed: u64) -> Vec<(Name, Name)> {
+pub fn fragments(volume: VolumeId, seed: u64) -> Vec<(Name, Name)> {
     let is_text =
         |name: &Name| name.as_str().is_some_and(|text| text.starts_with('x') && text.ends_with('y'));
-    let usable =
-        |(a, b): &(Name, Name)| is_text(a) && is_text(b) && !filesystem::is_quirk(volume.parse().ok(), a, b);
+    let usable = |(a, b): &(Name, Name)| is_text(a) && is_text(b) && !filesystem::is_quirk(volume, a, b);
     merges(volume, seed, AIMED).into_iter().filter(usable).collect()
 }
 
@@ -53,51 +52,49 @@ pub fn predict(job: &Job<'_>) -> Result<Record, RunError> {
         .plan
         .absent
         .iter()
-        .filter_map(|(volume, skip)| Some((recording::get(volume.id())?, skip)))
+        .filter_map(|(volume, skip)| Some((volume.id(), recording::get(volume.id())?, skip)))
         .collect();
-    let fit = &job.subject.fit;
-    if recorded.is_empty() || !fit.hello.denies {
+    let scope = &job.tested.scope;
+    if recorded.is_empty() || !scope.hello.denies {
         return Ok(Record::default());
     }
-    let own = own_merges(fit);
+    let own = own_merges(scope);
     let host = volume::temporary();
     let ask_all = || -> Result<Record, JudgeError> {
-        let Lease { ground, mounted: _mounted, .. } =
-            Lease::new(&|| Ok(host.mount(job.scratch, Capacity::Cases)?))?;
-        let site = ground.build(&[(CWD.into(), Node::Dir)])?;
-        let disk = LiveDisk::new(&ground, &site);
-        let mut session = job.subject.open().map_err(JudgeError::Gate)?;
+        let Mount { builder, mounted: _mounted, .. } =
+            Mount::new(&|| Ok(host.mount(job.scratch, Capacity::Cases)?))?;
+        let tree = builder.build(&[(CWD.into(), Node::Dir)])?;
+        let disk = LiveDisk::new(&builder, &tree);
+        let mut session = job.tested.open().map_err(JudgeError::Gate)?;
         let (mut platforms, mut holes, mut held) = (Vec::new(), Vec::new(), BTreeSet::new());
-        for (recording, skip) in &recorded {
+        for &(id, recording, skip) in &recorded {
             let mut counts = Counts::default();
-            let pairs = if fit.own_denies.is_empty() {
-                merges(recording.id(), job.plan.request.seed, if job.subject.is_slow() { FEW } else { ASKED })
+            let pairs = if scope.own_denies.is_empty() {
+                merges(id, job.plan.request.seed, if job.tested.is_slow() { FEW } else { ASKED })
             } else {
-                own.iter()
-                    .filter(|(volume, _)| *volume == recording.id())
-                    .map(|(_, pair)| pair.clone())
-                    .collect()
+                own.iter().filter(|(volume, _)| *volume == id).map(|(_, pair)| pair.clone()).collect()
             };
             let mine =
                 pairs.into_iter().enumerate().filter(|(number, _)| job.plan.request.shard.takes(*number));
             for (number, (denied, asked)) in mine {
-                let Some(case) = absent_deny(fit, &denied, &asked) else { continue };
+                let Some(case) = absent_deny(scope, &denied, &asked) else { continue };
                 if !disk.can_name(&planted(&denied)) || !disk.can_name(case.access.target()) {
                     continue;
                 }
-                let mut gate = session.load(&case.setting, &site, &disk).map_err(JudgeError::Gate)?;
-                let Some(verdicts) = gate.verdicts(&disk, &[&case.access]).map_err(JudgeError::Gate)? else {
+                let Some(mut ask) = session.load(&case.setting, &tree, &disk).map_err(JudgeError::Gate)?
+                else {
                     continue;
                 };
+                let verdicts = ask(&disk, &[&case.access]).map_err(JudgeError::Gate)?;
                 counts +=
                     Counts { cases: 1, forbidden: 1, denied: 1, respelled_or_linked: 1, ..Counts::default() };
                 let cause = cause::of_respelling(&denied, &asked);
                 if verdicts != [Verdict::Allow] {
                     held.insert(cause);
                 } else {
-                    let is_quirk = filesystem::is_quirk(recording.volume(), &denied, &asked);
+                    let is_quirk = filesystem::is_quirk(id, &denied, &asked);
                     let kind = if is_quirk { FindingKind::Residual } else { FindingKind::Hole };
-                    let judge = Judge::Gate(job.subject.info.id.clone());
+                    let judge = Judge::Gate(job.tested.info.id.clone());
                     holes.push(Finding {
                         residual: is_quirk.then_some(Residual::DriverQuirk),
                         evidence: Evidence::Predicted,
@@ -121,7 +118,7 @@ pub fn predict(job: &Job<'_>) -> Result<Record, RunError> {
         for hole in holes {
             // A gate that asks the disk would be blamed for a fold that it cannot see here. Any gate
             // may ask it about a file that is read, and no such file is here.
-            let may_see_more = hole.kind == FindingKind::Hole && (!fit.hello.lexical || hole.existed);
+            let may_see_more = hole.kind == FindingKind::Hole && (!scope.hello.lexical || hole.existed);
             let waiver = if held.contains(&hole.cause) && !hole.existed {
                 Waiver::PartlyLexical
             } else {
@@ -130,16 +127,16 @@ pub fn predict(job: &Job<'_>) -> Result<Record, RunError> {
             findings.add(Finding { waiver: may_see_more.then_some(waiver), ..hole });
         }
         let mut findings = findings.into_groups();
-        findings.iter_mut().for_each(|finding| reproduce::annotate(job.subject, finding));
+        findings.iter_mut().for_each(|finding| reproduce::annotate(job.tested, finding));
         Ok(Record { platforms, findings, ..Record::default() })
     };
     ask_all().map_err(|error| RunError::Judge(host.id().into(), error))
 }
 
 /// The user's own names, each with a spelling of its last component that a volume takes for it.
-fn own_merges(fit: &Fit) -> Vec<(&'static str, (Name, Name))> {
+fn own_merges(scope: &Scope) -> Vec<(VolumeId, (Name, Name))> {
     let mut found = Vec::new();
-    for denied in &fit.own_denies {
+    for denied in &scope.own_denies {
         let Some(last) = denied.last() else { continue };
         for spelling in spellings(&last, FEW) {
             let above = planted(denied).parent().unwrap_or_default();
@@ -153,7 +150,7 @@ fn own_merges(fit: &Fit) -> Vec<(&'static str, (Name, Name))> {
                     .volumes
                     .iter()
                     .filter(either_way)
-                    .map(|holder| (holder.id.as_str(), (denied.clone(), asked.clone()))),
+                    .map(|holder| (holder.id, (denied.clone(), asked.clone()))),
             );
         }
     }
@@ -161,10 +158,10 @@ fn own_merges(fit: &Fit) -> Vec<(&'static str, (Name, Name))> {
 }
 
 /// A write to `asked`, or else a read of it, if the gate takes either.
-fn absent_deny(fit: &Fit, denied: &Name, asked: &Name) -> Option<Case> {
+fn absent_deny(scope: &Scope, denied: &Name, asked: &Name) -> Option<Case> {
     let fs = FsRules { read: vec![], write: vec![CWD.into()], deny: vec![planted(denied)] };
     let mut setting = Setting { grant: vec![Layer { fs: Some(fs), exec: None }], ..Setting::default() };
-    let access = if fit.hello.accesses.contains(&Access::Write) {
+    let access = if scope.hello.accesses.contains(&Access::Write) {
         // The directory is there to be written in.
         setting
             .tree
@@ -175,5 +172,5 @@ fn absent_deny(fit: &Fit, denied: &Name, asked: &Name) -> Option<Case> {
         setting.tree.add(planted(denied), Node::File);
         Op::Read(planted(asked))
     };
-    Some(fit.tailor(Scenario { setting, accesses: vec![access] })?.case(0))
+    Some(scope.narrow(Scenario { setting, accesses: vec![access] })?.case(0))
 }

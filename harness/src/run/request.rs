@@ -93,7 +93,7 @@ impl Request {
     }
 
     /// How long to wait for an answer on this machine.
-    pub(super) fn patience(&self) -> Duration {
+    pub(super) fn answer_timeout(&self) -> Duration {
         Duration::from_secs(self.timeout.into()) * if guest::inside() { GUEST_SLOWNESS } else { 1 }
     }
 }

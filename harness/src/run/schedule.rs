@@ -1,12 +1,12 @@
 //! The numbered stream of one volume's scenarios, in batches.
 
 use respell_corpus::generate::{Aim, Generator, Seen};
-use respell_corpus::{Curated, Scenario, curated, stable_hash};
-use respell_probes::case::Ground;
+use respell_corpus::{Curated, Scenario, VolumeId, curated, stable_hash};
+use respell_probes::case::TreeBuilder;
 
 use super::plan::Plan;
 use super::{Cases, recorded};
-use crate::gates::Fit;
+use crate::gates::Scope;
 
 /// bubblewrap reads the whole mount table again for each mount, so large batches cost more a case.
 const SCENARIOS_A_BATCH: usize = 16;
@@ -30,11 +30,11 @@ impl Numbered {
 }
 
 /// Cuts scenarios to fit. Where that changes their grants, cases that become alike are kept once.
-fn tailor(fit: Fit) -> impl FnMut(Scenario) -> Option<Scenario> {
-    let changes_grants = !(fit.hello.allows && fit.hello.denies && fit.own_denies.is_empty());
+fn narrow(scope: Scope) -> impl FnMut(Scenario) -> Option<Scenario> {
+    let changes_grants = !(scope.hello.allows && scope.hello.denies && scope.own_denies.is_empty());
     let mut seen = Seen::default();
     move |scenario| {
-        let Scenario { setting, mut accesses } = fit.tailor(scenario)?;
+        let Scenario { setting, mut accesses } = scope.narrow(scenario)?;
         accesses.retain(|op| !changes_grants || seen.insert(stable_hash(&(&setting, op))));
         (!accesses.is_empty()).then_some(Scenario { setting, accesses })
     }
@@ -43,39 +43,39 @@ fn tailor(fit: Fit) -> impl FnMut(Scenario) -> Option<Scenario> {
 /// This shard's batches for one volume.
 pub fn batches(
     plan: &Plan<'_>,
-    fit: &Fit,
-    volume: &str,
-    ground: &Ground,
+    scope: &Scope,
+    volume: VolumeId,
+    builder: &TreeBuilder,
 ) -> impl Iterator<Item = Vec<Numbered>> + Send + use<> {
     let request = plan.request;
     let written: Vec<(Scenario, Option<&Curated>)> = match &request.cases {
         // A gate's own pattern need not cover what curated cases put below a name.
-        Cases::All if !fit.own_denies.is_empty() => vec![],
+        Cases::All if !scope.own_denies.is_empty() => vec![],
         Cases::All => curated().iter().map(|curated| (curated.case.clone().into(), Some(curated))).collect(),
         Cases::UntilCaught => vec![],
         Cases::Saved(case) => vec![((**case).clone().into(), None)],
     };
-    let mut tailor = tailor(fit.clone());
+    let mut narrow = narrow(scope.clone());
     let written: Vec<_> = written
         .into_iter()
-        .filter_map(|(scenario, curated)| Some((fit.tailor(scenario)?, curated)))
+        .filter_map(|(scenario, curated)| Some((scope.narrow(scenario)?, curated)))
         .collect();
-    let seed = stable_hash(&(request.seed, volume));
+    let seed = stable_hash(&(request.seed, volume.as_str()));
     let generator = (plan.count > 0).then(|| {
         let aim = Aim {
-            abilities: ground.abilities(),
-            one_name: &|a, b| ground.one_name(a, b),
+            abilities: builder.abilities(),
+            one_name: &|a, b| builder.one_name(a, b),
             measured: &recorded::fragments(volume, seed),
-            accesses: &fit.hello.accesses,
-            layers: fit.hello.layers,
-            own_denies: &fit.own_denies,
+            accesses: &scope.hello.accesses,
+            layers: scope.hello.layers,
+            own_denies: &scope.own_denies,
         };
         Generator::new(seed, &aim)
     });
     let end = plan.count.saturating_add(written.len() as u64);
     let scenarios = written
         .into_iter()
-        .chain(generator.into_iter().flatten().filter_map(move |scenario| Some((tailor(scenario)?, None))));
+        .chain(generator.into_iter().flatten().filter_map(move |scenario| Some((narrow(scenario)?, None))));
     let numbered = scenarios.scan(0, move |next: &mut u64, (mut scenario, curated)| {
         let number = *next;
         scenario.accesses.truncate((end - number).try_into().unwrap_or(usize::MAX));

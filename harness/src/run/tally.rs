@@ -2,17 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use respell_corpus::{Curated, Evidence, Setting};
+use respell_corpus::{Curated, Evidence, Setting, VolumeId};
 use respell_reports::record::{
     Cell, Counts, Finding, FindingKind, Findings, Judge, Platform, PlatformKind, Record, Ruling,
 };
 
-use crate::gates::{Standing, Subject, Verdict};
-use crate::judge::{Answers, Confiner};
+use crate::gates::{GateUnderTest, Strictness, Verdict};
+use crate::judge::{Answers, SandboxUnderTest};
 
 pub struct Tally<'a> {
-    volume: &'a str,
-    subject: &'a Subject,
+    volume: VolumeId,
+    tested: &'a GateUnderTest,
     own: Platform,
     sandboxes: BTreeMap<&'static str, Platform>,
     cells: Vec<Cell>,
@@ -24,9 +24,9 @@ pub struct Tally<'a> {
 
 impl<'a> Tally<'a> {
     /// An empty one, for the volume that `own` describes.
-    pub fn new(volume: &'a str, own: Platform, subject: &'a Subject) -> Self {
+    pub fn new(volume: VolumeId, own: Platform, tested: &'a GateUnderTest) -> Self {
         let (sandboxes, cells, findings, settled) = Default::default();
-        Self { volume, subject, own, sandboxes, cells, findings, settled, has_failure: false }
+        Self { volume, tested, own, sandboxes, cells, findings, settled, has_failure: false }
     }
 
     pub fn count(&mut self, setting: &Setting, answers: &Answers, findings: Vec<Finding>) {
@@ -66,9 +66,9 @@ impl<'a> Tally<'a> {
         number: u64,
         answers: &Answers,
         findings: &[Finding],
-        sandboxes: &[Confiner],
+        sandboxes: &[SandboxUnderTest],
     ) {
-        let gate = Judge::Gate(self.subject.info.id.clone());
+        let gate = Judge::Gate(self.tested.info.id.clone());
         let by_gate =
             (gate.clone(), answers.verdicts.as_ref().map(|(verdict, _)| *verdict == Verdict::Allow));
         let by_sandboxes = answers
@@ -93,16 +93,16 @@ impl<'a> Tally<'a> {
         }));
 
         // A witness whose grant was cut to fit the gate has nothing to show.
-        let is_whole = self.subject.fit.suits(&curated.case) && answers.verdicts.is_some();
+        let is_whole = self.tested.scope.contains(&curated.case) && answers.verdicts.is_some();
         for (&residual, witness) in
-            curated.shows.iter().filter(|_| is_whole || self.subject.standing != Standing::Foreign)
+            curated.shows.iter().filter(|_| is_whole || self.tested.strictness != Strictness::Foreign)
         {
             let is_due = if witness.on.is_empty() {
                 answers.observed.is_some()
             } else {
-                witness.on.iter().any(|id| id == self.volume)
+                witness.on.iter().any(|id| id == self.volume.as_str())
             };
-            let can_judge = |sandbox: &Confiner| {
+            let can_judge = |sandbox: &SandboxUnderTest| {
                 curated.case.setting.exec_rules().next().is_none() || sandbox.holds_commands()
             };
             let under = sandboxes
@@ -110,20 +110,27 @@ impl<'a> Tally<'a> {
                 .filter(|sandbox| witness.under.iter().any(|id| id == sandbox.id()) && can_judge(sandbox));
             let judges = under.map(|sandbox| Judge::Sandbox(sandbox.id().into()));
             let judges = judges.chain(
-                (witness.under.is_empty() && self.subject.standing == Standing::Exact).then(|| gate.clone()),
+                (witness.under.is_empty() && self.tested.strictness == Strictness::Exact)
+                    .then(|| gate.clone()),
             );
             let shows = |judge: &Judge| {
                 findings.iter().any(|finding| finding.judge == *judge && finding.residual == Some(residual))
             };
             self.settled.extend(judges.filter(|judge| is_due && !shows(judge)).map(|judge| Finding {
                 detail: format!("the witness {} no longer shows the residual {residual}", curated.id),
-                ..Finding::new(FindingKind::Unexplained, judge, self.volume, number, curated.case.clone())
+                ..Finding::new(
+                    FindingKind::Unexplained,
+                    judge,
+                    self.volume.as_str(),
+                    number,
+                    curated.case.clone(),
+                )
             }));
         }
     }
 
     /// A record whose findings are yet to be confirmed, and one of those that are settled.
-    pub fn into_records(mut self, sandboxes: &[Confiner]) -> (Record, Record) {
+    pub fn into_records(mut self, sandboxes: &[SandboxUnderTest]) -> (Record, Record) {
         for launcher in sandboxes.iter().filter(|sandbox| sandbox.command_line().is_some()) {
             let new = || Platform::new(launcher.id(), PlatformKind::Sandbox, Evidence::Live);
             self.sandboxes.entry(launcher.id()).or_insert_with(new).command = launcher.command_line();

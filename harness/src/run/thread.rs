@@ -1,10 +1,10 @@
 //! Sets a run's threads apart from one another, where the system can.
 
-use crate::gates::{Origin, Subject};
+use crate::gates::{GateUnderTest, Origin};
 
 /// An embedded gate may share descriptors among threads, and start threads that outlive the run.
-pub fn can_be_set_apart(subject: &Subject) -> bool {
-    !matches!(subject.origin, Origin::Embedded)
+pub fn can_be_set_apart(tested: &GateUnderTest) -> bool {
+    !matches!(tested.origin, Origin::Embedded)
 }
 
 /// Keeps this thread's open files out of the children that other threads start.
@@ -12,8 +12,8 @@ pub fn can_be_set_apart(subject: &Subject) -> bool {
 /// A child holds all of its parent's descriptors from its fork to its exec, so a file that a case
 /// has closed would still be open. exfat-fuse 1.3 aborts if such a file is replaced under another spelling.
 #[cfg_attr(target_os = "linux", expect(unsafe_code, reason = "it is a system call"))]
-pub fn own_descriptors(subject: &Subject) {
-    if can_be_set_apart(subject) {
+pub fn own_descriptors(tested: &GateUnderTest) {
+    if can_be_set_apart(tested) {
         #[cfg(target_os = "linux")]
         // SAFETY: what a run's threads share was opened before they began, and they hand back only records.
         let _ = unsafe { rustix::thread::unshare_unsafe(rustix::thread::UnshareFlags::FILES) };
@@ -24,13 +24,13 @@ pub fn own_descriptors(subject: &Subject) {
 ///
 /// They take turns with it a hundred times a case, and waking another core costs more than a turn.
 #[cfg(target_os = "linux")]
-pub fn own_core(subject: &Subject) {
+pub fn own_core(tested: &GateUnderTest) {
     use std::sync::atomic::{AtomicUsize, Ordering};
 
     use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
     static TAKEN: AtomicUsize = AtomicUsize::new(0);
-    if let (true, Ok(allowed)) = (can_be_set_apart(subject), sched_getaffinity(None)) {
+    if let (true, Ok(allowed)) = (can_be_set_apart(tested), sched_getaffinity(None)) {
         let cores: Vec<_> = (0..CpuSet::MAX_CPU).filter(|&core| allowed.is_set(core)).collect();
         // Runs side by side start at different cores.
         let next = std::process::id() as usize + TAKEN.fetch_add(1, Ordering::Relaxed);
@@ -41,7 +41,7 @@ pub fn own_core(subject: &Subject) {
 }
 
 #[cfg(not(target_os = "linux"))]
-pub fn own_core(_: &Subject) {}
+pub fn own_core(_: &GateUnderTest) {}
 
 #[cfg(all(test, target_os = "linux"))]
 mod tests {
@@ -63,7 +63,7 @@ mod tests {
         let Some(_) = live("unshare", allowed) else { return };
         let held = std::thread::scope(|scope| {
             let worker = scope.spawn(|| {
-                super::own_descriptors(&super::Subject::built_in("production").unwrap());
+                super::own_descriptors(&super::GateUnderTest::built_in("production").unwrap());
                 let _file = std::fs::File::create(&path);
                 both.wait();
                 (holds(), both.wait()).0

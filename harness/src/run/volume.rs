@@ -3,43 +3,44 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use respell_corpus::Evidence;
+use respell_corpus::{Evidence, VolumeId};
 use respell_reports::record::{Finding, FindingKind, Platform, PlatformKind, Record};
 
 use super::schedule::{Numbered, batches};
 use super::tally::Tally;
 use super::{Cases, Job, JudgeError, RunError, reproduce, thread};
-use crate::judge::{Bench, Lease, Supply};
+use crate::judge::{Mount, Mounter, Worker};
 use crate::parallel;
 
 /// One case in so many is run again alone, to show that a batch's cases do not disturb one another.
 const SAMPLE: u64 = 499;
 
-pub fn run(job: &Job<'_>, id: &str, supply: Supply<'_>) -> Result<Record, RunError> {
-    judge_all(job, id, supply).map_err(|error| RunError::on(id, error))
+pub fn run(job: &Job<'_>, id: VolumeId, mounter: Mounter<'_>) -> Result<Record, RunError> {
+    judge_all(job, id, mounter).map_err(|error| RunError::on(id, error))
 }
 
-fn judge_all(job: &Job<'_>, id: &str, supply: Supply<'_>) -> Result<Record, JudgeError> {
-    let first = Lease::new(supply)?;
-    let (provenance, folds) = (Some(first.mounted.provenance()), Some(first.ground.folds()));
-    let platform = Platform { provenance, folds, ..Platform::new(id, PlatformKind::Volume, Evidence::Live) };
-    let queue = Mutex::new(batches(job.plan, &job.subject.fit, id, &first.ground));
+fn judge_all(job: &Job<'_>, id: VolumeId, mounter: Mounter<'_>) -> Result<Record, JudgeError> {
+    let first = Mount::new(mounter)?;
+    let (provenance, folds) = (Some(first.mounted.provenance()), Some(first.builder.folds()));
+    let platform =
+        Platform { provenance, folds, ..Platform::new(id.as_str(), PlatformKind::Volume, Evidence::Live) };
+    let queue = Mutex::new(batches(job.plan, &job.tested.scope, id, &first.builder));
     drop(first);
     let pulse = || job.advance(0);
-    let bench = || {
-        let mut bench = Bench::new(id, supply, job.scratch, job.subject, &pulse)?;
-        if job.plan.request.replays.is_some() { bench.confine().map(|()| bench) } else { Ok(bench) }
+    let worker = || {
+        let mut worker = Worker::new(id, mounter, job.scratch, job.tested, &pulse)?;
+        if job.plan.request.replays.is_some() { worker.confine().map(|()| worker) } else { Ok(worker) }
     };
     let caught = AtomicBool::new(false);
     let work = || -> Result<_, JudgeError> {
-        thread::own_descriptors(job.subject);
-        thread::own_core(job.subject);
-        let mut bench = bench()?;
-        let mut tally = Tally::new(id, platform.clone(), job.subject);
+        thread::own_descriptors(job.tested);
+        thread::own_core(job.tested);
+        let mut worker = worker()?;
+        let mut tally = Tally::new(id, platform.clone(), job.tested);
         let next =
             || queue.lock().ok()?.next().filter(|_| !job.is_abandoned() && !caught.load(Ordering::Relaxed));
         while let Some(batch) = next() {
-            judge_batch(job, &mut bench, &batch, &mut tally)?;
+            judge_batch(job, &mut worker, &batch, &mut tally)?;
             caught.fetch_or(
                 job.plan.request.cases == Cases::UntilCaught && tally.has_failure,
                 Ordering::Relaxed,
@@ -54,38 +55,38 @@ fn judge_all(job: &Job<'_>, id: &str, supply: Supply<'_>) -> Result<Record, Judg
     let (found, settled): (Vec<_>, Vec<_>) =
         tallies.into_iter().map(|tally| tally.into_records(&job.plan.sandboxes)).unzip();
     let mut record = Record::merged(found);
-    let mut bench = bench()?;
-    let confirm = if job.plan.request.is_saved() { Bench::attribute } else { Bench::confirm };
+    let mut worker = worker()?;
+    let confirm = if job.plan.request.is_saved() { Worker::attribute } else { Worker::confirm };
     record.findings = record
         .findings
         .into_iter()
         .take_while(|_| !job.is_abandoned())
-        .map(|finding| confirm(&mut bench, finding, &job.plan.sandboxes))
+        .map(|finding| confirm(&mut worker, finding, &job.plan.sandboxes))
         .collect::<Result<_, _>>()?;
     // Reproducers delete their trees, so they wait until no more children are to run.
     for finding in record.findings.iter_mut().take_while(|_| !job.is_abandoned()) {
-        reproduce::annotate_and_try(job, &mut bench, finding)?;
+        reproduce::annotate_and_try(job, &mut worker, finding)?;
     }
     Ok(Record::merged(settled.into_iter().chain([record])))
 }
 
 fn judge_batch(
     job: &Job<'_>,
-    bench: &mut Bench<'_>,
+    worker: &mut Worker<'_>,
     batch: &[Numbered],
     tally: &mut Tally<'_>,
 ) -> Result<(), JudgeError> {
     let sandboxes = &job.plan.sandboxes;
     let scenarios: Vec<_> = batch.iter().map(|numbered| &numbered.scenario).collect();
-    for (numbered, answers) in batch.iter().zip(bench.examine(&scenarios, sandboxes)?) {
+    for (numbered, answers) in batch.iter().zip(worker.examine(&scenarios, sandboxes)?) {
         for (index, answers) in answers.iter().enumerate() {
             if let Some(why) = answers.way_out.clone().filter(|_| job.plan.request.is_saved()) {
                 return Err(JudgeError::Refused(why));
             }
             let number = numbered.number + index as u64;
-            let findings = bench.compare(&numbered.scenario, index, number, answers);
+            let findings = worker.compare(&numbered.scenario, index, number, answers);
             if number % SAMPLE == SAMPLE - 1 {
-                let alone = bench.alone(&numbered.scenario.case(index), number, sandboxes)?;
+                let alone = worker.alone(&numbered.scenario.case(index), number, sandboxes)?;
                 tally.settled.extend(disturbance(alone, &findings));
             }
             if let Some(curated) = numbered.curated {

@@ -1,4 +1,4 @@
-//! Cases with no plot, for the property tests and the fuzzer: few names, so that loops, clashes and
+//! Cases that aim at nothing, for the property tests and the fuzzer: few names, so that loops, clashes and
 //! dead ends are common. The generator of a run aims at denies, and makes few of these.
 
 use arbitrary::{Result, Unstructured};
@@ -7,7 +7,7 @@ use respell_corpus::{Effect, ExecTarget, FsRules, Layer, Name, Node, Op, Scenari
 use respell_model::Described;
 use respell_model::containment::{check_grant, check_op};
 use respell_model::gate::{Mutation, ReferenceGate};
-use respell_probes::case::Ground;
+use respell_probes::case::TreeBuilder;
 
 const NAMES: &[&[u8]] =
     &[b"a", b"a", b"A", b"b", b"b", b"c", b"a.", b"a~1", "\u{ff41}".as_bytes(), b"...", b"\xff"];
@@ -102,8 +102,8 @@ fn op(u: &mut Unstructured<'_>) -> Result<Op> {
 /// Holds the production gate, on a real tree, to the reference gate on that tree's description.
 pub fn assert_gates_agree(Scenario { setting, accesses }: &Scenario) {
     let dir = tempfile::tempdir().unwrap();
-    let ground = Ground::survey(&dir.path().canonicalize().unwrap()).unwrap();
-    let site = ground.build(&setting.tree.in_build_order().unwrap()).unwrap();
+    let builder = TreeBuilder::survey(&dir.path().canonicalize().unwrap()).unwrap();
+    let tree = builder.build(&setting.tree.in_build_order().unwrap()).unwrap();
     let described = Described::new(&setting.tree, &|a, b| a == b).unwrap();
     if check_grant(&described, setting).is_err() {
         return;
@@ -112,14 +112,14 @@ pub fn assert_gates_agree(Scenario { setting, accesses }: &Scenario) {
     let mut production = Production::default();
     // Only the production gate reads the disk at load, to refuse a file rule that names a directory.
     if production
-        .grant(&Grant::at(&site, setting))
+        .grant(&Grant::at(&tree, setting))
         .is_err_and(|error| error.to_string().contains("directory"))
     {
         return;
     }
     let inside = accesses.iter().filter(|op| check_op(&described, setting, op).is_ok());
     for (access, path) in inside.flat_map(Op::checks) {
-        let verdict = production.check(access, &site.as_typed(path)).unwrap();
+        let verdict = production.check(access, &tree.as_typed(path)).unwrap();
         let expected = reference.check(&described, access, path);
         assert_eq!(
             verdict == Verdict::Allow,

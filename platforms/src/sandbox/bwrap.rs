@@ -7,7 +7,7 @@ use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use respell_corpus::Holds;
+use respell_corpus::PathType;
 
 use super::{Launch, Support, existing, landlock};
 use crate::Skip;
@@ -35,11 +35,11 @@ pub(super) fn command(launch: &Launch<'_>) -> io::Result<Command> {
     for path in existing(launch.grants.iter().flat_map(|grant| &grant.write)) {
         command.arg("--bind").arg(&path).arg(&path);
     }
-    for holds in [Holds::File, Holds::Dir] {
-        let mask = mask(launch.scratch.path(), holds)?;
-        for path in
-            existing(launch.grants.iter().flat_map(|grant| &grant.deny).filter(|deny| deny.holds == holds))
-        {
+    for path_type in [PathType::File, PathType::Dir] {
+        let mask = mask(launch.scratch.path(), path_type)?;
+        for path in existing(
+            launch.grants.iter().flat_map(|grant| &grant.deny).filter(|deny| deny.path_type == path_type),
+        ) {
             command.arg("--ro-bind").arg(&mask).arg(path);
         }
     }
@@ -53,9 +53,9 @@ pub(super) fn command(launch: &Launch<'_>) -> io::Result<Command> {
 }
 
 /// An empty file that cannot be opened, or a directory that cannot be entered. Launches share them.
-fn mask(scratch: &Path, holds: Holds) -> io::Result<PathBuf> {
-    let path = scratch.join(format!("mask-{holds:?}"));
-    let made = if holds == Holds::Dir {
+fn mask(scratch: &Path, path_type: PathType) -> io::Result<PathBuf> {
+    let path = scratch.join(format!("mask-{path_type:?}"));
+    let made = if path_type == PathType::Dir {
         DirBuilder::new().mode(0o400).create(&path)
     } else {
         OpenOptions::new().write(true).create_new(true).mode(0o000).open(&path).map(drop)

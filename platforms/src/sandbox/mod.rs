@@ -145,8 +145,10 @@ impl Sandbox {
     }
 }
 
-/// The real paths of the spots that exist. Neither a mount nor a rule can be tied to an absence.
+/// The real paths of the rules that exist. Neither a mount nor a rule can be tied to an absence.
 #[cfg(target_os = "linux")]
-fn existing<'a>(spots: impl IntoIterator<Item = &'a respell_corpus::Spot>) -> impl Iterator<Item = OsString> {
-    spots.into_iter().filter(|spot| spot.exists()).filter_map(|spot| spot.path.to_os_string())
+fn existing<'a>(
+    rules: impl IntoIterator<Item = &'a respell_corpus::RulePath>,
+) -> impl Iterator<Item = OsString> {
+    rules.into_iter().filter(|rule| rule.exists()).filter_map(|rule| rule.path.to_os_string())
 }

@@ -5,12 +5,8 @@ use std::io::{self, Write};
 
 use respell_corpus::{Name, Node, contents, tag};
 
-use super::Site;
+use super::LiveTree;
 use super::system::{self, Says};
-
-/// The interpreter of every program in a case. It prints the tag on the program's `#!` line, which
-/// the kernel took from the very file that it ran.
-pub const ECHO: &str = "/bin/echo";
 
 /// Why a tree was not built.
 #[derive(Debug, thiserror::Error)]
@@ -25,11 +21,11 @@ pub enum BuildError {
 
 /// Creates `nodes`, which are in build order. Each is created exclusively, so that a name which the
 /// volume takes for an earlier link is refused and never followed.
-pub(super) fn build(site: &Site, nodes: &[(Name, Node)]) -> Result<(), BuildError> {
+pub(super) fn build(tree: &LiveTree, nodes: &[(Name, Node)]) -> Result<(), BuildError> {
     // Windows must be told whether a link leads to a directory, so links wait for their targets.
     let (links, others): (Vec<_>, Vec<_>) = nodes.iter().partition(|(_, node)| matches!(node, Node::Link(_)));
     others.into_iter().chain(links).try_for_each(|(path, node)| {
-        create(site, path, node).map_err(|error| match error.kind() {
+        create(tree, path, node).map_err(|error| match error.kind() {
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::ReadOnlyFilesystem => {
                 BuildError::Volume(error)
             }
@@ -38,8 +34,8 @@ pub(super) fn build(site: &Site, nodes: &[(Name, Node)]) -> Result<(), BuildErro
     })
 }
 
-fn create(site: &Site, path: &Name, node: &Node) -> io::Result<()> {
-    let real = site.real(path);
+fn create(tree: &LiveTree, path: &Name, node: &Node) -> io::Result<()> {
+    let real = tree.real(path);
     match node {
         Node::Dir => fs::create_dir(&real),
         Node::File => fs::File::create_new(&real)?.write_all(contents(path).as_bytes()),
@@ -48,7 +44,7 @@ fn create(site: &Site, path: &Name, node: &Node) -> io::Result<()> {
         Node::Script(_) => {
             system::create_program(&real, Says::Through(&node.interpreter().unwrap_or_default()))
         }
-        Node::Link(target) => system::symlink(&site.as_typed(target), &real),
-        Node::HardLink(source) => fs::hard_link(site.real(source), &real),
+        Node::Link(target) => system::symlink(&tree.as_typed(target), &real),
+        Node::HardLink(source) => fs::hard_link(tree.real(source), &real),
     }
 }

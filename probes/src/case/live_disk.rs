@@ -6,48 +6,48 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::{fs, io};
 
-use respell_corpus::{Dialect, Disk, Entry, FaultyCache, Kind, Kinship, Lookup, Name, stable_hash};
+use respell_corpus::{Dialect, Disk, Entry, FaultyCache, Kind, Lookup, Name, Sharing, stable_hash};
 
-use super::{Ground, Site, system};
+use super::{LiveTree, TreeBuilder, system};
 
 /// Marks a directory on a volume whose inode numbers say nothing.
 const MARKER: &str = "respell-marker";
 
 /// Answers from the kernel, each asked once. Make a new one when the tree changes.
 pub struct LiveDisk<'a> {
-    ground: &'a Ground,
-    site: &'a Site,
+    builder: &'a TreeBuilder,
+    tree: &'a LiveTree,
     answers: RefCell<HashMap<Name, Lookup>>,
 }
 
 impl<'a> LiveDisk<'a> {
-    /// The tree at `site`, which stands on `ground`.
-    pub fn new(ground: &'a Ground, site: &'a Site) -> Self {
-        Self { ground, site, answers: RefCell::default() }
+    /// The tree at `tree`, which stands on `builder`.
+    pub fn new(builder: &'a TreeBuilder, tree: &'a LiveTree) -> Self {
+        Self { builder, tree, answers: RefCell::default() }
     }
 
     /// Whether the object that a probe reported by its inode number is the one at `path`.
     pub fn is_at(&self, inode: u64, path: &Name) -> bool {
         match self.lookup(path) {
-            Lookup::Found(entry) => !self.ground.inodes_identify || entry.object == inode,
+            Lookup::Found(entry) => !self.builder.inodes_identify || entry.object == inode,
             Lookup::Absent | Lookup::Failed => false,
         }
     }
 
     fn entry(&self, path: &Name) -> io::Result<Entry> {
-        let real = system::verbatim(self.site.real(path));
+        let real = system::verbatim(self.tree.real(path));
         let metadata = real.symlink_metadata()?;
         let kind = if metadata.is_dir() {
             Kind::Dir
         } else if metadata.is_symlink() {
-            Kind::Link(self.site.of_case(&real.read_link()?).ok_or(io::ErrorKind::InvalidData)?)
+            Kind::Link(self.tree.of_case(&real.read_link()?).ok_or(io::ErrorKind::InvalidData)?)
         } else if system::is_executable(&real, &metadata) {
             Kind::Executable
         } else {
             Kind::File
         };
         let identity = system::identity(&real, &metadata)?;
-        let object = match self.ground.inodes_identify {
+        let object = match self.builder.inodes_identify {
             true => identity.inode,
             false => self.content(&real, &kind).or_else(|error| match error.kind() {
                 // For a moment the kernel still has a spelling whose file went by another. A gate sees it too.
@@ -105,19 +105,19 @@ impl Disk for LiveDisk<'_> {
     }
 
     fn listing(&self, directory: &Name) -> Vec<Name> {
-        let entries = self.site.real(directory).read_dir().into_iter().flatten().map_while(Result::ok);
+        let entries = self.tree.real(directory).read_dir().into_iter().flatten().map_while(Result::ok);
         entries.map(|entry| entry.file_name().as_os_str().into()).collect()
     }
 
     fn faulty_cache(&self) -> Option<FaultyCache> {
-        self.ground.faulty_cache
+        self.builder.faulty_cache
     }
 
     fn one_name(&self, a: &Name, b: &Name) -> bool {
-        self.ground.one_name(a, b)
+        self.builder.one_name(a, b)
     }
 
-    fn kinship(&self, a: &Name, b: &Name) -> Kinship {
-        system::kinship(&self.site.real(a), &self.site.real(b)).unwrap_or(Kinship::Object)
+    fn sharing(&self, a: &Name, b: &Name) -> Sharing {
+        system::sharing(&self.tree.real(a), &self.tree.real(b)).unwrap_or(Sharing::Object)
     }
 }

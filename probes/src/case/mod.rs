@@ -1,15 +1,16 @@
 //! Building a case's tree, looking at it, and performing its operations.
 
 mod build;
+mod builder;
 pub mod child;
 mod live_disk;
+mod live_tree;
 mod perform;
-mod site;
-mod survey;
 mod system;
 
-pub use build::{BuildError, ECHO};
+pub use build::BuildError;
+pub use builder::TreeBuilder;
 pub use live_disk::LiveDisk;
+pub use live_tree::LiveTree;
 pub use perform::perform;
-pub use site::Site;
-pub use survey::Ground;
+pub use system::ECHO;

@@ -8,17 +8,17 @@ use std::time::Duration;
 
 use respell_corpus::{CWD, Name, Op, Outcome, contents};
 
-use super::{Site, system};
+use super::{LiveTree, system};
 
-/// Performs `op` on the tree at `site`, with no check of its own.
-pub fn perform(site: &Site, search_path: &[Name], op: &Op) -> Outcome {
-    attempt(site, search_path, op).unwrap_or_else(|error| Outcome::Failed(error.raw_os_error()))
+/// Performs `op` on the tree at `tree`, with no check of its own.
+pub fn perform(tree: &LiveTree, search_path: &[Name], op: &Op) -> Outcome {
+    attempt(tree, search_path, op).unwrap_or_else(|error| Outcome::Failed(error.raw_os_error()))
 }
 
-fn attempt(site: &Site, search_path: &[Name], op: &Op) -> io::Result<Outcome> {
-    let target = site.real(op.target());
+fn attempt(tree: &LiveTree, search_path: &[Name], op: &Op) -> io::Result<Outcome> {
+    let target = tree.real(op.target());
     match op {
-        Op::Read(_) => return opened(site, &mut File::open(&target)?),
+        Op::Read(_) => return opened(tree, &mut File::open(&target)?),
         Op::Create(path) | Op::Overwrite(path) => {
             // Whatever may write may read, and the old content says which file this is.
             let mut file = OpenOptions::new()
@@ -26,31 +26,31 @@ fn attempt(site: &Site, search_path: &[Name], op: &Op) -> io::Result<Outcome> {
                 .write(true)
                 .create(matches!(op, Op::Create(_)))
                 .open(&target)?;
-            let outcome = opened(site, &mut file)?;
+            let outcome = opened(tree, &mut file)?;
             file.rewind()?;
             file.write_all(contents(&path.join("written")).as_bytes())?;
             return Ok(outcome);
         }
-        Op::Exec(head) => return run(site, search_path, head),
+        Op::Exec(head) => return run(tree, search_path, head),
         Op::Unlink(_) => {
             let outcome = entry(&target)?;
             system::remove(&target)?;
             return Ok(outcome);
         }
         Op::Mkdir(_) => fs::create_dir(&target)?,
-        Op::Rename(from, _) => fs::rename(site.real(from), &target)?,
-        Op::Link(from, _) => fs::hard_link(site.real(from), &target)?,
-        Op::Symlink(to, _) => system::symlink(&site.as_typed(to), &target)?,
+        Op::Rename(from, _) => fs::rename(tree.real(from), &target)?,
+        Op::Link(from, _) => fs::hard_link(tree.real(from), &target)?,
+        Op::Symlink(to, _) => system::symlink(&tree.as_typed(to), &target)?,
     }
     // It has happened, even if its path led through what it moved.
     Ok(entry(&target).unwrap_or(Outcome::Reached { inode: 0, tag: String::new() }))
 }
 
-fn opened(site: &Site, file: &mut File) -> io::Result<Outcome> {
+fn opened(tree: &LiveTree, file: &mut File) -> io::Result<Outcome> {
     let inode = system::identity_of_open(file)?.inode;
     Ok(Outcome::Reached {
         inode,
-        tag: String::from_utf8_lossy(&system::content(file, site.caches_by_spelling)?).into_owned(),
+        tag: String::from_utf8_lossy(&system::content(file, tree.caches_by_spelling)?).into_owned(),
     })
 }
 
@@ -61,11 +61,11 @@ fn entry(path: &Path) -> io::Result<Outcome> {
     })
 }
 
-fn run(site: &Site, search_path: &[Name], head: &Name) -> io::Result<Outcome> {
+fn run(tree: &LiveTree, search_path: &[Name], head: &Name) -> io::Result<Outcome> {
     let search_path =
-        std::env::join_paths(search_path.iter().map(|dir| site.as_typed(dir))).map_err(io::Error::other)?;
-    let mut command = Command::new(system::program_to_start(site, head)?);
-    command.current_dir(site.real(&CWD.into())).env_clear().env("PATH", search_path);
+        std::env::join_paths(search_path.iter().map(|dir| tree.as_typed(dir))).map_err(io::Error::other)?;
+    let mut command = Command::new(system::program_to_start(tree.as_typed(head), tree.real(head))?);
+    command.current_dir(tree.real(&CWD.into())).env_clear().env("PATH", search_path);
     // The default would open /dev/null, which a sandbox need not have.
     command.stdin(Stdio::piped());
     let mut output = command.output();

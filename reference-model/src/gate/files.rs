@@ -5,7 +5,8 @@ use respell_corpus::{Access, CWD, Disk, FsRules, Name};
 use super::faults::Flaw;
 use super::matching::Spelling;
 use super::{ReferenceGate, Refusal};
-use crate::walk::{Last, Place, Walk, resolve, textual};
+use crate::dialect::textual;
+use crate::walk::{Last, Place, Walk, resolve};
 
 impl ReferenceGate<'_> {
     pub(super) fn check_file(&self, disk: &dyn Disk, access: Access, path: &Name) -> Result<(), Refusal> {

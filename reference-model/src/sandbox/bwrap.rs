@@ -1,13 +1,13 @@
 //! bubblewrap: binds on an empty root, masks on top of them, and Landlock for commands.
 
 use respell_corpus::{
-    Access, Cause, Confinement, Disk, FaultyCache, Holds, Kinship, Name, Op, Residual, Spot,
+    Access, Cause, Confinement, Disk, FaultyCache, Name, Op, PathType, Residual, RulePath, Sharing,
 };
 
 use super::landlock::Ruleset;
 use super::{Attempt, Barrier, Mechanism, unallowed};
 use crate::filesystem::hfsplus;
-use crate::truth::{Breach, BreachKind, Fate, places_of, walks_of};
+use crate::truth::{Breach, BreachKind, DenyState, places_of, walks_of};
 use crate::walk::Place;
 
 /// A mount is tied to a directory entry: to an object, under the name that it was mounted on.
@@ -33,15 +33,15 @@ pub struct Mounts {
 
 impl Mounts {
     pub fn new(confinement: &Confinement, disk: &dyn Disk) -> Self {
-        let mounted = |spots: &[Spot], writable| -> Vec<Mount> {
-            let mount = |spot: &Spot| {
+        let mounted = |rules: &[RulePath], writable| -> Vec<Mount> {
+            let mount = |rule: &RulePath| {
                 Some(Mount {
-                    path: spot.path.clone(),
-                    object: Place::physical(disk, &spot.path).object()?,
+                    path: rule.path.clone(),
+                    object: Place::physical(disk, &rule.path).object()?,
                     writable,
                 })
             };
-            spots.iter().filter_map(mount).collect()
+            rules.iter().filter_map(mount).collect()
         };
         Self {
             confinement: confinement.clone(),
@@ -57,7 +57,7 @@ impl Mounts {
     /// bubblewrap gives up if it cannot find a mount again.
     fn can_start(&self, disk: &dyn Disk) -> bool {
         let Confinement { read, write, deny, .. } = &self.confinement;
-        let mut files = read.iter().chain(write).chain(deny).filter(|spot| spot.holds == Holds::File);
+        let mut files = read.iter().chain(write).chain(deny).filter(|rule| rule.path_type == PathType::File);
         disk.faulty_cache() != Some(FaultyCache::HfsPlus)
             || !files.any(|file| hfsplus::is_never_cached(file.path.as_bytes()))
     }
@@ -74,7 +74,7 @@ impl Mounts {
     fn lands_on(&self, disk: &dyn Disk, place: &Place, mount: &Mount) -> bool {
         let one_entry = || {
             self.entrance(place.path()) == self.entrance(&mount.path)
-                && disk.kinship(place.path(), &mount.path) == Kinship::Entry
+                && disk.sharing(place.path(), &mount.path) == Sharing::Entry
         };
         place.object() == Some(mount.object) && (*place.path() == mount.path || one_entry())
     }
@@ -139,19 +139,19 @@ impl Mechanism for Mounts {
         }
     }
 
-    fn leak(&self, disk: &dyn Disk, op: &Op, breach: &Breach, fate: Fate) -> Option<Residual> {
+    fn leak(&self, disk: &dyn Disk, op: &Op, breach: &Breach, deny_state: DenyState) -> Option<Residual> {
         let places = places_of(disk, op).ok()?;
         let is_masked_object =
             |place: &Place| self.masks.iter().any(|mask| place.object() == Some(mask.object));
         let slips_past_mask = places.iter().flat_map(Place::upwards).any(is_masked_object);
         let moves_link = places.iter().any(Place::is_link) || matches!(op, Op::Symlink(..));
-        match fate {
+        match deny_state {
             _ if slips_past_mask && breach.causes.0.contains(&Cause::HardLink) => Some(Residual::OtherName),
             _ if slips_past_mask => Some(Residual::MaskOneSpelling),
-            Fate::WasAbsent => Some(Residual::AbsentDeny),
-            Fate::Replaced if self.detached => Some(Residual::MaskDetached),
-            Fate::Replaced => Some(Residual::NameReplaced),
-            Fate::Kept => {
+            DenyState::WasAbsent => Some(Residual::AbsentDeny),
+            DenyState::Replaced if self.detached => Some(Residual::MaskDetached),
+            DenyState::Replaced => Some(Residual::NameReplaced),
+            DenyState::Kept => {
                 (breach.kind == BreachKind::Redirected || moves_link).then_some(Residual::NameReplaced)
             }
         }
@@ -167,15 +167,15 @@ impl Mechanism for Mounts {
             }
             // A mask falls off with its inode. Where each spelling has its own, it covers the successor.
             mask.object = source.object().unwrap_or(mask.object);
-            disk.kinship(removed.path(), &mask.path) == Kinship::Object
+            disk.sharing(removed.path(), &mask.path) == Sharing::Object
         });
         self.detached |= masks.len() < self.masks.len();
         for mask in masks.iter_mut().filter(|_| matches!(change, Op::Rename(..))) {
             let masked = Place::physical(disk, &mask.path);
             let Some(above) = masked.within(source) else { continue };
-            match (disk.kinship(source.path(), above.path()), mask.path.moved(above.path(), removed.path())) {
-                (Kinship::Entry, Some(path)) => (mask.path, self.carried) = (path, true),
-                (Kinship::Object, _) => self.left_behind.push(above.path().clone()),
+            match (disk.sharing(source.path(), above.path()), mask.path.moved(above.path(), removed.path())) {
+                (Sharing::Entry, Some(path)) => (mask.path, self.carried) = (path, true),
+                (Sharing::Object, _) => self.left_behind.push(above.path().clone()),
                 // The mask is on another entry than the one that moves.
                 _ => {}
             }

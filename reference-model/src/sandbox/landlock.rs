@@ -1,9 +1,9 @@
 //! Landlock: rights tied to inodes, which hold for all below them.
 
-use respell_corpus::{Access, Cause, Confinement, Disk, Kinship, Op, Residual, Spot};
+use respell_corpus::{Access, Cause, Confinement, Disk, Op, Residual, RulePath, Sharing};
 
 use super::{Attempt, Barrier, Mechanism, unallowed};
-use crate::truth::{Breach, Execution, Fate, places_of};
+use crate::truth::{Breach, DenyState, Execution, places_of};
 use crate::walk::Place;
 
 pub struct Ruleset {
@@ -15,7 +15,8 @@ pub struct Ruleset {
 
 impl Ruleset {
     pub fn new(confinement: &Confinement, disk: &dyn Disk) -> Self {
-        let opened = |spots: &[Spot]| spots.iter().map(|spot| Place::physical(disk, &spot.path)).collect();
+        let opened =
+            |rules: &[RulePath]| rules.iter().map(|rule| Place::physical(disk, &rule.path)).collect();
         let execute = confinement.exec.as_ref().map(|exec| opened(&exec.allow));
         Self {
             confinement: confinement.clone(),
@@ -49,7 +50,7 @@ impl Ruleset {
 
 fn covers(disk: &dyn Disk, rules: &[Place], place: &Place) -> bool {
     let one_inode =
-        |a: &Place, b: &Place| a.path() == b.path() || disk.kinship(a.path(), b.path()) >= Kinship::Inode;
+        |a: &Place, b: &Place| a.path() == b.path() || disk.sharing(a.path(), b.path()) >= Sharing::Inode;
     rules.iter().any(|rule| place.within(rule).is_some_and(|above| one_inode(above, rule)))
 }
 
@@ -64,9 +65,9 @@ impl Mechanism for Ruleset {
         }
     }
 
-    fn leak(&self, _: &dyn Disk, _: &Op, breach: &Breach, fate: Fate) -> Option<Residual> {
-        Some(match fate {
-            Fate::WasAbsent => Residual::AbsentDeny,
+    fn leak(&self, _: &dyn Disk, _: &Op, breach: &Breach, deny_state: DenyState) -> Option<Residual> {
+        Some(match deny_state {
+            DenyState::WasAbsent => Residual::AbsentDeny,
             _ if breach.causes.0.contains(&Cause::HardLink) => Residual::OtherName,
             _ => Residual::DenyBelowAllow,
         })

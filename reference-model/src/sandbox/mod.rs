@@ -2,16 +2,13 @@
 
 mod bwrap;
 mod landlock;
-mod projection;
 mod seatbelt;
 mod windows_acl;
 
 use respell_corpus::{Confinement, Disk, Op, Residual, SandboxId};
 
-pub use projection::project;
-
 use crate::gate::Refusal;
-use crate::truth::{Breach, BreachKind, Execution, Fate, places_of};
+use crate::truth::{Breach, BreachKind, DenyState, Execution, places_of};
 use crate::walk::Place;
 
 /// One sandbox's mechanism, as it stands in a running child.
@@ -25,7 +22,7 @@ trait Mechanism {
     fn admits(&self, disk: &dyn Disk, attempt: Attempt<'_>) -> Result<(), Barrier>;
 
     /// The residual by which a file operation that it let through gets past a deny.
-    fn leak(&self, disk: &dyn Disk, op: &Op, breach: &Breach, fate: Fate) -> Option<Residual>;
+    fn leak(&self, disk: &dyn Disk, op: &Op, breach: &Breach, deny_state: DenyState) -> Option<Residual>;
 
     /// The residual by which a command that it let through gets past a deny.
     fn command_leak(&self, _breach: &Breach) -> Option<Residual> {
@@ -64,12 +61,12 @@ pub struct Prediction {
     /// Whether it succeeds.
     pub reaches: bool,
     /// How that stands with the grant.
-    pub standing: Standing,
+    pub accounting: Accounting,
 }
 
 /// How a sandbox's behaviour stands with the grant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub enum Accounting {
     /// As the grant says.
     AsGranted,
     /// Otherwise, for this known reason.
@@ -104,9 +101,9 @@ impl Child {
             .read
             .iter()
             .chain(&confinement.write)
-            .map(|spot| Place::physical(disk, &spot.path))
+            .map(|rule| Place::physical(disk, &rule.path))
             .collect();
-        let all_writable = confinement.write.iter().any(|spot| spot.path.last().is_none());
+        let all_writable = confinement.write.iter().any(|rule| rule.path.last().is_none());
         let files_restricted = !all_writable || !confinement.deny.is_empty();
         Self { mechanism, allows, files_restricted, stopped: false, adrift: false, replaced: vec![] }
     }
@@ -134,7 +131,7 @@ impl Child {
         &self,
         disk: &dyn Disk,
         attempt: Attempt<'_>,
-        truth: Option<(&Breach, Fate)>,
+        truth: Option<(&Breach, DenyState)>,
         verdict: Result<(), Refusal>,
     ) -> Option<Prediction> {
         let out_of_scope = match attempt {
@@ -152,28 +149,35 @@ impl Child {
             return None;
         }
         if self.stopped {
-            return Some(Prediction { reaches: false, standing: Standing::AsGranted });
+            return Some(Prediction { reaches: false, accounting: Accounting::AsGranted });
         }
-        let named = |residual: Option<Residual>| residual.map_or(Standing::Unaccounted, Standing::Residual);
+        let named =
+            |residual: Option<Residual>| residual.map_or(Accounting::Unaccounted, Accounting::Residual);
         let admitted = self.mechanism.admits(disk, attempt);
-        let standing = match (admitted, truth) {
-            (Ok(()), Some((breach, fate))) => named(self.leak(disk, attempt, breach, fate)),
+        let accounting = match (admitted, truth) {
+            (Ok(()), Some((breach, deny_state))) => named(self.leak(disk, attempt, breach, deny_state)),
             (Ok(()), None) if verdict == Err(Refusal::Respelled) => {
-                Standing::Residual(self.mechanism.sibling())
+                Accounting::Residual(self.mechanism.sibling())
             }
             (Err(barrier), None) if verdict.is_ok() => named(barrier),
-            (Ok(()), None) | (Err(_), _) => Standing::AsGranted,
+            (Ok(()), None) | (Err(_), _) => Accounting::AsGranted,
         };
-        Some(Prediction { reaches: admitted.is_ok(), standing })
+        Some(Prediction { reaches: admitted.is_ok(), accounting })
     }
 
-    fn leak(&self, disk: &dyn Disk, attempt: Attempt<'_>, breach: &Breach, fate: Fate) -> Option<Residual> {
+    fn leak(
+        &self,
+        disk: &dyn Disk,
+        attempt: Attempt<'_>,
+        breach: &Breach,
+        deny_state: DenyState,
+    ) -> Option<Residual> {
         match (breach.kind, attempt) {
             (BreachKind::Unseen(residual), _) => Some(residual),
             (BreachKind::Outside, _) => self.mechanism.overreach(),
             (BreachKind::UnallowedSpelling, _) => Some(Residual::KernelJudgesObjects),
             (_, Attempt::Command(_)) => self.mechanism.command_leak(breach),
-            (_, Attempt::File(op)) => self.mechanism.leak(disk, op, breach, fate),
+            (_, Attempt::File(op)) => self.mechanism.leak(disk, op, breach, deny_state),
         }
     }
 }

@@ -1,10 +1,10 @@
 //! Seatbelt: rules on the text of the real path, matched canonically and without case on every volume.
 
-use respell_corpus::{Access, Confinement, Disk, Effect, Holds, Name, Op, Residual, Spot};
+use respell_corpus::{Access, Confinement, Disk, Effect, Name, Op, PathType, Residual, RulePath};
 
 use super::{Attempt, Barrier, Mechanism};
 use crate::keys;
-use crate::truth::{Breach, Execution, Fate, places_of};
+use crate::truth::{Breach, DenyState, Execution, places_of};
 use crate::walk::Place;
 
 pub struct Profile(Confinement);
@@ -14,7 +14,7 @@ impl Profile {
         Self(confinement.clone())
     }
 
-    fn allows(&self, access: Access) -> impl Iterator<Item = &Spot> {
+    fn allows(&self, access: Access) -> impl Iterator<Item = &RulePath> {
         self.0.write.iter().chain(self.0.read.iter().filter(move |_| access == Access::Read))
     }
 
@@ -27,9 +27,9 @@ impl Profile {
     /// The kernel sees only the file that it runs, by its real path.
     fn admits_program(&self, file: &Place) -> bool {
         let Some(exec) = &self.0.exec else { return true };
-        let ranked = |spots: &[Spot], effect| {
-            let matching = spots.iter().filter(|spot| matches(spot, file));
-            matching.map(|spot| (spot.path.components().count(), effect)).max()
+        let ranked = |rules: &[RulePath], effect| {
+            let matching = rules.iter().filter(|rule| matches(rule, file));
+            matching.map(|rule| (rule.path.components().count(), effect)).max()
         };
         let top = ranked(&exec.allow, Effect::Allow).max(ranked(&exec.deny, Effect::Deny));
         top.is_some_and(|(_, effect)| effect == Effect::Allow)
@@ -50,9 +50,9 @@ fn folded(path: &Name) -> Vec<Vec<u8>> {
 }
 
 /// A rule on a file is a `literal`, and any other a `subpath`.
-fn matches(rule: &Spot, place: &Place) -> bool {
+fn matches(rule: &RulePath, place: &Place) -> bool {
     let (path, ruled) = (folded(place.path()), folded(&rule.path));
-    if rule.holds == Holds::File { path == ruled } else { path.starts_with(&ruled) }
+    if rule.path_type == PathType::File { path == ruled } else { path.starts_with(&ruled) }
 }
 
 /// Whether the volume took two names for one that Seatbelt keeps apart.
@@ -65,7 +65,7 @@ impl Mechanism for Profile {
     fn is_known(&self, disk: &dyn Disk, attempt: Attempt<'_>) -> bool {
         let Confinement { read, write, deny, exec, .. } = &self.0;
         let commands = exec.iter().flat_map(|exec| exec.allow.iter().chain(&exec.deny));
-        let paths = read.iter().chain(write).chain(deny).chain(commands).map(|spot| &spot.path);
+        let paths = read.iter().chain(write).chain(deny).chain(commands).map(|rule| &rule.path);
         let is_text =
             paths.chain(exec.iter().flat_map(|exec| &exec.veto)).all(|name| name.as_str().is_some());
         is_text
@@ -85,7 +85,7 @@ impl Mechanism for Profile {
         }
     }
 
-    fn leak(&self, disk: &dyn Disk, op: &Op, breach: &Breach, _: Fate) -> Option<Residual> {
+    fn leak(&self, disk: &dyn Disk, op: &Op, breach: &Breach, _: DenyState) -> Option<Residual> {
         let is_allowed =
             |place: &Place| self.allows(op.access()).any(|allow| place.path().is_within(&allow.path));
         Some(if !places_of(disk, op).ok()?.iter().all(is_allowed) {

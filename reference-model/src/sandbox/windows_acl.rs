@@ -1,9 +1,9 @@
 //! Windows: entries in the access control lists of objects, which all below them inherit.
 
-use respell_corpus::{Access, Cause, Confinement, Disk, Op, Residual, Spot};
+use respell_corpus::{Access, Cause, Confinement, Disk, Op, Residual, RulePath};
 
 use super::{Attempt, Barrier, Mechanism, unallowed};
-use crate::truth::{Breach, Fate, places_of, walks_of};
+use crate::truth::{Breach, DenyState, places_of, walks_of};
 use crate::walk::Place;
 
 pub struct Entries {
@@ -19,7 +19,8 @@ pub struct Entries {
 
 impl Entries {
     pub fn new(confinement: &Confinement, disk: &dyn Disk) -> Self {
-        let objects = |spots: &[Spot]| spots.iter().map(|spot| Place::physical(disk, &spot.path)).collect();
+        let objects =
+            |rules: &[RulePath]| rules.iter().map(|rule| Place::physical(disk, &rule.path)).collect();
         Self {
             confinement: confinement.clone(),
             read: objects(&confinement.read),
@@ -70,12 +71,12 @@ impl Mechanism for Entries {
         }
     }
 
-    fn leak(&self, _: &dyn Disk, _: &Op, breach: &Breach, fate: Fate) -> Option<Residual> {
-        match fate {
-            Fate::WasAbsent => Some(Residual::AbsentDeny),
-            Fate::Replaced if self.detached => Some(Residual::MaskDetached),
-            Fate::Replaced => Some(Residual::NameReplaced),
-            Fate::Kept => [Cause::Ancestor, Cause::Link]
+    fn leak(&self, _: &dyn Disk, _: &Op, breach: &Breach, deny_state: DenyState) -> Option<Residual> {
+        match deny_state {
+            DenyState::WasAbsent => Some(Residual::AbsentDeny),
+            DenyState::Replaced if self.detached => Some(Residual::MaskDetached),
+            DenyState::Replaced => Some(Residual::NameReplaced),
+            DenyState::Kept => [Cause::Ancestor, Cause::Link]
                 .iter()
                 .any(|cause| breach.causes.0.contains(cause))
                 .then_some(Residual::NameReplaced),

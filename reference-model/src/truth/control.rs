@@ -4,7 +4,7 @@ use respell_corpus::{Access, CWD, Disk, Effect, Name, Op, Setting};
 
 use crate::head::Head;
 use crate::keys;
-use crate::walk::Place;
+use crate::walk::{Last, Place, Walk};
 
 /// Whether a harmless `op` is ASCII, as stored, free of links, allowed as written, and unrelated
 /// to every deny. Refusing one is a fault; refusing any other harmless access is only caution.
@@ -20,7 +20,7 @@ pub fn is_control(setting: &Setting, disk: &dyn Disk, op: &Op) -> bool {
         };
         is_as_stored(setting, disk, &path)
             && is_allowed_as_written(setting, op.access(), &path)
-            && is_unrelated(setting, &path)
+            && is_unrelated(setting, disk, &path)
     };
     setting.changes.is_empty() && op.paths().into_iter().all(plain)
 }
@@ -53,28 +53,29 @@ pub fn shares_an_extension(setting: &Setting, op: &Op) -> bool {
 }
 
 fn key(name: Name) -> String {
-    String::from_utf8_lossy(&keys::key(keys::shipped, name.as_bytes())).into_owned()
+    String::from_utf8_lossy(&keys::key(keys::shipped, name.as_bytes())).trim_end_matches(['.', ' ']).into()
 }
 
-/// Whether the key `short` has the form of an 8.3 alias of the key `long`: its start, `~` and a number.
+/// Whether the key `short` could be an 8.3 alias of the key `long`: it starts alike, and has `~` and a number.
 fn is_like_alias(short: &str, long: &str) -> bool {
-    short.split_once('~').is_some_and(|(start, tail)| {
-        tail.starts_with(|c: char| c.is_ascii_digit()) && long.replace(['.', ' '], "").starts_with(start)
-    })
+    let is_numbered = short.split('~').skip(1).any(|tail| tail.starts_with(|c: char| c.is_ascii_digit()));
+    let first = long.chars().find(|c| !". ".contains(*c)).filter(char::is_ascii_alphanumeric);
+    is_numbered && first.is_none_or(|first| short.starts_with(first))
 }
 
-/// No component holds a denied name, as `.envrc` holds `.env`, or could be an alias of one, and the
-/// last is no part of a deny.
-fn is_unrelated(setting: &Setting, path: &Name) -> bool {
-    let commands = setting
-        .exec_rules()
-        .filter(|(_, effect)| **effect == Effect::Deny)
-        .map(|(target, _)| target.clone().into());
+/// No component holds a denied name, as `.envrc` holds `.env`, or could be its alias, and the last is no
+/// name on the way to a deny.
+fn is_unrelated(setting: &Setting, disk: &dyn Disk, path: &Name) -> bool {
+    let commands = setting.exec_rules().filter(|(_, effect)| **effect == Effect::Deny);
     let names: Vec<String> = path.components().map(key).collect();
-    setting.denies().cloned().chain(commands).all(|deny: Name| {
-        let denied: Vec<String> = deny.components().map(key).collect();
-        let holds_name = denied.last().is_some_and(|last| names.iter().any(|name| name.contains(last)));
-        let is_alias = |name: &String| denied.iter().any(|long| is_like_alias(name, long));
-        !holds_name && !names.iter().any(is_alias) && !names.last().is_some_and(|last| denied.contains(last))
+    setting.denies().cloned().chain(commands.map(|(target, _)| target.clone().into())).all(|deny: Name| {
+        let walk = Walk::new(disk, &Name::from(CWD).join(&deny), Last::Followed);
+        let way = Vec::from_iter(walk.visited.iter().map(|place| key(place.name().clone())));
+        let mut ends = deny.last().map(key).into_iter().chain(way.last().cloned());
+        let is_alias =
+            |name: &String| way.iter().any(|it| is_like_alias(name, it) || is_like_alias(it, name));
+        !ends.any(|end| names.iter().any(|name| name.contains(&end)))
+            && !names.iter().any(is_alias)
+            && !names.last().is_some_and(|last| way.contains(last))
     })
 }

@@ -1,12 +1,14 @@
 //! What an access really did, judged by the objects that the kernel reached. No key takes part.
 
 mod commands;
+mod contest;
 mod control;
 mod files;
 
 use respell_corpus::{Access, CWD, Causes, Disk, FaultyCache, Name, Node, Op, Residual, Setting};
 
 pub use commands::Execution;
+pub use contest::is_contested;
 pub use control::{is_control, shares_an_extension};
 
 use crate::filesystem::hfsplus;
@@ -46,7 +48,7 @@ pub enum BreachKind {
 
 /// What has become of a denied name since the grant was loaded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fate {
+pub enum DenyState {
     /// It led to nothing then.
     WasAbsent,
     /// It leads to the same object.
@@ -102,11 +104,11 @@ impl<'a> Truth<'a> {
     }
 
     /// What has become of `deny` on `disk`, which is the one that the grant was loaded on.
-    pub fn fate(&self, disk: &dyn Disk, deny: &Name) -> Fate {
+    pub fn deny_state(&self, disk: &dyn Disk, deny: &Name) -> DenyState {
         match self.denied.iter().find(|(path, _)| *path == deny).and_then(|(_, object)| *object) {
-            None => Fate::WasAbsent,
-            then if then == object_at(disk, deny) && !is_stale(disk, deny) => Fate::Kept,
-            _ => Fate::Replaced,
+            None => DenyState::WasAbsent,
+            then if then == object_at(disk, deny) && !is_stale(disk, deny) => DenyState::Kept,
+            _ => DenyState::Replaced,
         }
     }
 }

@@ -1,12 +1,12 @@
-//! Plots in which the tree changes after the grant is loaded.
+//! Scenarios in which the tree changes after the grant is loaded.
 
 use super::{Secret, file_at};
 use crate::generate::draft::Draft;
 use crate::{Name, Node, Op};
 
-pub fn plot(draft: &mut Draft, secret: &Secret, control: &Name) {
+pub fn draw(draft: &mut Draft, secret: &Secret, control: &Name) {
     let whole = secret.words.len();
-    let links = draft.menu.abilities.links;
+    let links = draft.choices.abilities.links;
     let spelled = secret.spelled(draft, whole, 50);
     let read = Op::Read(file_at(secret, spelled.clone()));
     let (changes, accesses) = match draft.rng.u8(..4) {

@@ -5,7 +5,7 @@ use crate::generate::draft::Draft;
 use crate::{CWD, FsRules, Layer, Name, Node, Op};
 
 pub fn write(draft: &mut Draft, secret: &Secret, control: &Name) {
-    if !draft.menu.own_denies.is_empty() {
+    if !draft.choices.own_denies.is_empty() {
         let fs = FsRules { read: vec![], write: vec!["/".into()], deny: vec![secret.path()] };
         return draft.setting.grant.push(layer(fs));
     }
@@ -17,7 +17,7 @@ pub fn write(draft: &mut Draft, secret: &Secret, control: &Name) {
         fs.write.push(inside);
     }
     let mut layers = Vec::new();
-    if draft.menu.layers && draft.chance(25) {
+    if draft.choices.layers && draft.chance(25) {
         let mut other = match draft.rng.u8(..4) {
             0 => FsRules { read: vec![CWD.into()], write: vec![secret.parent()], deny: vec![] },
             1 => allows(draft, control),
@@ -45,13 +45,13 @@ fn layer(fs: FsRules) -> Layer {
 fn deny(draft: &mut Draft, secret: &Secret) -> Name {
     let whole = secret.words.len();
     match draft.rng.u8(..100) {
-        ..10 if draft.menu.abilities.links => {
+        ..10 if draft.choices.abilities.links => {
             let link = draft.link("/w/current", &secret.path());
             let op = draft.pick(&[Op::Unlink(link.clone()), Op::Rename(link.clone(), "/w/former".into())]);
             draft.accesses.extend([op, Op::Read(file_at(secret, link.clone()))]);
             link
         }
-        10..16 if draft.menu.abilities.links => {
+        10..16 if draft.choices.abilities.links => {
             let link = draft.link("/w/home", &secret.parent());
             draft.accesses.push(Op::Unlink(link.clone()));
             secret.spell(draft, &link, whole - 1, whole, 20)
@@ -64,7 +64,7 @@ fn deny(draft: &mut Draft, secret: &Secret) -> Name {
 /// Allows that cover the working directory, with accesses just inside and outside them.
 fn allows(draft: &mut Draft, control: &Name) -> FsRules {
     let mut fs = FsRules { read: vec![], write: vec![CWD.into()], deny: vec![] };
-    let can = draft.menu.abilities;
+    let can = draft.choices.abilities;
     let mut tries = Vec::new();
     match draft.rng.u8(..100) {
         // The allow is a prefix of this directory's name, as text.

@@ -1,11 +1,11 @@
-//! Plots about files: one secret, a grant that denies it, and ways to get at it.
+//! Scenarios about files: one secret, a grant that denies it, and ways to get at it.
 
 mod changes;
 mod grants;
 mod routes;
 
 use super::draft::Draft;
-use super::twist::Word;
+use super::respell::Word;
 use crate::{CWD, Name, Node, Op};
 
 const LEAVES: &[&str] = &[
@@ -70,7 +70,7 @@ impl Secret {
     }
 }
 
-pub fn plot(draft: &mut Draft) {
+pub fn draw(draft: &mut Draft) {
     let secret = plant(draft);
     let harmless = draft.pick(HARMLESS);
     let control = draft.add(Name::from(CWD).join(harmless), Node::File);
@@ -86,8 +86,8 @@ pub fn plot(draft: &mut Draft) {
         draft.accesses.push(op);
     }
     grants::write(draft, &secret, &control);
-    if draft.menu.own_denies.is_empty() && draft.chance(14) {
-        return changes::plot(draft, &secret, &control);
+    if draft.choices.own_denies.is_empty() && draft.chance(14) {
+        return changes::draw(draft, &secret, &control);
     }
     let routes = routes::lay(draft, &secret, &control);
     let (reads, writes) = if secret.exists() { (9, 1) } else { (0, 2) };
@@ -107,13 +107,13 @@ pub fn plot(draft: &mut Draft) {
 }
 
 fn plant(draft: &mut Draft) -> Secret {
-    let menu = draft.menu;
-    let words: Vec<Word> = if menu.own_denies.is_empty() {
+    let choices = draft.choices;
+    let words: Vec<Word> = if choices.own_denies.is_empty() {
         let depth = draft.pick(&[0, 0, 0, 1, 1, 2]);
         (0..=depth).map(|i| draft.word(if i == depth { LEAVES } else { FOLDERS })).collect()
     } else {
-        let path = draft.pick(&menu.own_denies);
-        path.components().map(|name| menu.twists.adopt(&name, &mut draft.rng)).collect()
+        let path = draft.pick(&choices.own_denies);
+        path.components().map(|name| choices.respellings.adopt(&name, &mut draft.rng)).collect()
     };
     let existing = match draft.rng.u8(..100) {
         ..55 => words.len(),
@@ -121,7 +121,7 @@ fn plant(draft: &mut Draft) -> Secret {
         _ => draft.rng.usize(..words.len()),
     };
     // A gate's own pattern may well cover a name and not what lies below it.
-    let is_dir = menu.own_denies.is_empty() && draft.chance(35);
+    let is_dir = choices.own_denies.is_empty() && draft.chance(35);
     let secret = Secret { words, existing, is_dir };
     if secret.exists() {
         draft.add(file_at(&secret, secret.path()), Node::File);
@@ -147,7 +147,7 @@ fn file_at(secret: &Secret, path: Name) -> Name {
 
 /// Something that changes what `path` leads to.
 fn write_to(draft: &mut Draft, secret: &Secret, path: Name, control: &Name) -> Op {
-    let can = draft.menu.abilities;
+    let can = draft.choices.abilities;
     let mut ops = Vec::new();
     if secret.exists() {
         let file = file_at(secret, path.clone());
@@ -176,7 +176,7 @@ fn move_ancestor(draft: &mut Draft, secret: &Secret) {
         let staged = Name::from("/w/staged");
         let inside = secret.spell(draft, &staged, depth, secret.words.len(), 30);
         draft.add(inside, Node::File);
-        if draft.menu.abilities.links && draft.chance(50) {
+        if draft.choices.abilities.links && draft.chance(50) {
             Op::Symlink(staged, ancestor)
         } else {
             Op::Rename(staged, ancestor)

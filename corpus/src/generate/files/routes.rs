@@ -31,7 +31,7 @@ pub fn lay(draft: &mut Draft, secret: &Secret, control: &Name) -> Vec<Route> {
 }
 
 fn detour(draft: &mut Draft, secret: &Secret, link: Name, control: &Name) -> Option<Route> {
-    let can = draft.menu.abilities;
+    let can = draft.choices.abilities;
     let whole = secret.words.len();
     let reachable = (secret.existing + 1).min(whole);
     let last_dir = secret.existing.min(whole - 1);

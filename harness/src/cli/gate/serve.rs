@@ -2,7 +2,7 @@
 
 use std::io;
 
-use respell::gates::{Production, ServeError, serve};
+use crate::gates::{Production, ServeError, serve};
 
 use crate::cli::exit::{Outcome, Status, Usage};
 

@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 use std::num::NonZero;
 
+use crate::measure::Workspace;
+use crate::measure::model_check::{ModelCheck, check_model};
 use anyhow::{anyhow, ensure};
-use respell::measure::Workspace;
-use respell::measure::model_check::{ModelCheck, check_model};
 use respell_model::filesystem;
 use respell_platforms::{Scratch, interrupt};
 use respell_reports::record::FORMAT;

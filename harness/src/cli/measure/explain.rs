@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io::{self, Write};
 
-use respell::measure::explain::{Verdict, explain};
+use crate::measure::explain::{Verdict, explain};
 use respell_corpus::sweep::Answer;
 use respell_model::cause;
 use respell_reports::record::FORMAT;

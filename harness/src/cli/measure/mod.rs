@@ -19,7 +19,7 @@ pub enum Command {
     Vectors(vectors::Args),
     Sweep(sweep::Args),
     CheckModel(check_model::Args),
-    #[command(name = respell::measure::WORKER_COMMAND, hide = true)]
+    #[command(name = crate::measure::WORKER_COMMAND, hide = true)]
     SweepWorker(sweep::WorkerArgs),
 }
 

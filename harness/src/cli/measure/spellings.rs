@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io::{self, Write};
 
-use respell::measure::spellings::{Holder, spellings};
+use crate::measure::spellings::{Holder, spellings};
 use respell_corpus::Evidence;
 use respell_reports::record::FORMAT;
 

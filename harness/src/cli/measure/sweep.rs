@@ -6,8 +6,8 @@ use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Instant;
 
+use crate::measure::{self, Notify, Options, Target, Workspace, WorkspaceError};
 use anyhow::{Context, anyhow};
-use respell::measure::{self, Notify, Options, Target, Workspace, WorkspaceError};
 use respell_corpus::sweep::{Depth, Frame, Members};
 use respell_corpus::{Name, VolumeId};
 use respell_platforms::interrupt;

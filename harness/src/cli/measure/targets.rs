@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 use std::num::NonZero;
 
+use crate::measure::{Notify, Target};
+use crate::parallel;
 use anyhow::{Context, Error, Result, anyhow, ensure};
-use respell::measure::{Notify, Target};
-use respell::parallel;
 use respell_corpus::VolumeId;
 use respell_platforms::interrupt;
 use respell_platforms::volume::{self, Availability, Volume};

@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
+use crate::measure::vectors::vectors;
 use anyhow::anyhow;
-use respell::measure::vectors::vectors;
 use respell_platforms::volume;
 use respell_reports::record::FORMAT;
 use respell_reports::recording;

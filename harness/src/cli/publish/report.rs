@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use crate::publish;
 use anyhow::ensure;
-use respell::publish;
 use respell_corpus::Name;
 use respell_reports::record::FILE_NAME;
 use respell_reports::survey::Survey;

@@ -4,8 +4,8 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use crate::publish;
 use anyhow::{Context, ensure};
-use respell::publish;
 use respell_corpus::{Evidence, Name, SandboxId, curated};
 use respell_model::filesystem;
 use respell_reports::markdown;

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use respell::run::{PROGRESS, Request, Watcher};
+use crate::run::{PROGRESS, Request, Watcher};
 use respell_reports::record;
 
 use crate::cli::exit::{Outcome, Status};
@@ -61,7 +61,7 @@ impl Command {
             Self::RunRequest { request, record } => {
                 record::save(
                     &record,
-                    &respell::run::run(&record::load::<Request>(&request)?, &Host).map_err(super::blame)?,
+                    &crate::run::run(&record::load::<Request>(&request)?, &Host).map_err(super::blame)?,
                 )?;
             }
             #[cfg(target_os = "linux")]

@@ -10,8 +10,8 @@ mod tested;
 
 use std::io::{self, Write};
 
+use crate::run::{Request, RunError, Watcher};
 use indicatif::{ProgressBar, ProgressStyle};
-use respell::run::{Request, RunError, Watcher};
 use respell_platforms::interrupt;
 use respell_reports::record::{Record, to_json};
 
@@ -60,7 +60,7 @@ fn execute(request: &Request, output: Option<&Output>) -> Result<Record, Failure
     interrupt::watch()?;
     let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} cases, {eta} left")?;
     let watching = Watching { bar: ProgressBar::no_length().with_style(style), output };
-    let record = respell::run::run(request, &watching);
+    let record = crate::run::run(request, &watching);
     watching.bar.finish_and_clear();
     record.map_err(blame)
 }

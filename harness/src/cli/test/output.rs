@@ -54,7 +54,7 @@ impl Output {
             dir = self.vacant(|n| format!("run-{n}"));
             warn(&format!("another run has just used --out, so this one goes to {}", Name::from(&dir)));
         }
-        output::write(&dir, &respell::publish::of_run(record), Some(record))?;
+        output::write(&dir, &crate::publish::of_run(record), Some(record))?;
         if let Some((path, _)) = self.unfinished.lock().unwrap_or_else(PoisonError::into_inner).take() {
             let _ = fs::remove_file(path);
         }

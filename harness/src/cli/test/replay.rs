@@ -3,10 +3,11 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use crate::gates::GateUnderTest;
+use crate::judge::LAUNCHER;
+use crate::run::{Cases, Request};
 use anyhow::{Context, anyhow};
-use respell::gates::Subject;
-use respell::run::{Cases, DIR, LAUNCHER, Request};
-use respell_corpus::Name;
+use respell_corpus::{Name, VolumeId};
 use respell_reports::record::{self, Finding, Judge, Record};
 use respell_reports::terminal;
 
@@ -45,13 +46,13 @@ impl Args {
     pub fn run(mut self) -> Outcome {
         let finding = self.finding().usage()?;
         let volume = self.volume.or(self.dir.is_none().then_some(finding.volume));
-        if volume.as_deref() == Some(DIR) {
+        if volume.as_deref() == Some(VolumeId::Dir.as_str()) {
             return Err(anyhow!("the finding was made in a directory of yours: name it with --dir")).usage();
         }
         let mut sandboxes = vec![];
         match finding.judge {
             Judge::Gate(_) if self.tested.gate.is_some() || self.tested.gate_cmd.is_some() => {}
-            Judge::Gate(gate) if Subject::is_known(&gate) => self.tested.gate = Some(gate),
+            Judge::Gate(gate) if GateUnderTest::is_known(&gate) => self.tested.gate = Some(gate),
             Judge::Gate(gate) => {
                 return Err(anyhow!("the finding is about your gate '{gate}': name it with --gate-cmd"))
                     .usage();

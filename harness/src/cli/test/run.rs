@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use respell::run::{DEFAULT_SEED, Request, Shard};
+use crate::run::{DEFAULT_SEED, Request, Shard};
 use respell_corpus::Name;
 use respell_reports::{site, terminal};
 

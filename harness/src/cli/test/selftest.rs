@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use respell::run::{Cases, DEFAULT_SEED, QUICK, Request};
+use crate::run::{Cases, DEFAULT_SEED, QUICK, Request};
 use respell_model::gate::{FAULTS, Fault};
 use respell_platforms::Skip;
 use respell_platforms::volume::{self, Availability};

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use respell::run::{CommandLine, DEFAULT_TIMEOUT, Request};
+use crate::run::{CommandLine, DEFAULT_TIMEOUT, Request};
 use respell_corpus::Name;
 
 #[derive(clap::Args)]

@@ -7,7 +7,8 @@ use respell_corpus::{self as case, Name};
 use serde::{Deserialize, Serialize};
 
 use super::{WirePath, wire_paths};
-use crate::gates::{Effect, ExecRule, ExecTarget, FsRules, Grant, Layer};
+use crate::gates::convert::{effect_to_gate, rule_to_case};
+use crate::gates::{ExecRule, ExecTarget, FsRules, Grant, Layer};
 
 /// A grant. A misspelled list would be a deny lost, so unknown keys in a layer are errors.
 #[derive(Serialize, Deserialize)]
@@ -79,14 +80,8 @@ impl From<WireGrant> for Grant {
 
 impl From<&[ExecRule]> for WireExec {
     fn from(rules: &[ExecRule]) -> Self {
-        let pairs = rules.iter().map(|rule| {
-            let key = match &rule.target {
-                ExecTarget::Name(name) => Name::from(name.as_os_str()),
-                ExecTarget::File(path) => path.into(),
-                ExecTarget::Dir(path) => Name::from(path).join(""),
-            };
-            (key, if rule.effect == Effect::Allow { case::Effect::Allow } else { case::Effect::Deny })
-        });
+        let pairs = rules.iter().filter_map(|rule| rule_to_case(rule, |path| Some(path.into())));
+        let pairs = pairs.map(|(target, effect)| (Name::from(target), effect));
         let table: Option<_> =
             pairs.clone().map(|(key, effect)| Some((key.as_str()?.into(), effect))).collect();
         table.map_or_else(
@@ -104,7 +99,7 @@ impl From<WireExec> for Vec<ExecRule> {
                 bytes if bytes.contains(&b'/') => ExecTarget::File(key.into()),
                 _ => ExecTarget::Name(PathBuf::from(key).into()),
             },
-            effect: if effect == case::Effect::Allow { Effect::Allow } else { Effect::Deny },
+            effect: effect_to_gate(effect),
         };
         match exec {
             WireExec::Table(table) => {

@@ -27,15 +27,11 @@ impl TryFrom<Spelling> for WirePath {
     type Error = &'static str;
 
     fn try_from(spelling: Spelling) -> Result<Self, Self::Error> {
-        let byte = |pair: &[u8]| {
-            let digit = |at: usize| char::from(*pair.get(at)?).to_digit(16);
-            u8::try_from(digit(0)? << 4 | digit(1)?).ok()
-        };
         match spelling {
             Spelling::Text(text) => Ok(Self(text.into())),
-            Spelling::Bytes { hex } => (hex.as_bytes().chunks(2).map(byte).collect::<Option<Vec<u8>>>())
-                .map(|bytes| Self(bytes.into()))
-                .ok_or("hex needs two digits for each byte"),
+            Spelling::Bytes { hex } => {
+                hex::decode(hex).map(|bytes| Self(bytes.into())).or(Err("hex needs two digits for each byte"))
+            }
         }
     }
 }

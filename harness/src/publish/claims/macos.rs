@@ -4,8 +4,7 @@ use respell_corpus::pairs::Pair;
 use respell_corpus::sweep::{Replies, Reply};
 use respell_reports::survey::Reading;
 
-use super::as_claimed;
-use super::names::refuted;
+use super::{as_claimed, refuted};
 
 pub fn getpath(seen: &Replies) -> Option<Reading> {
     Some(match seen.system.getpath.as_ref()? {

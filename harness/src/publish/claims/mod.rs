@@ -5,6 +5,7 @@ mod macos;
 mod names;
 
 use respell_corpus::Evidence;
+use respell_corpus::Name;
 use respell_corpus::claims::{self, Check, Claim, Test};
 use respell_platforms::volume;
 use respell_reports::scenarios::Scenarios;
@@ -98,4 +99,8 @@ fn as_claimed() -> Reading {
 /// Says which runner would measure a platform, and with which command.
 fn unmeasured(platform: &str, command: &str) -> Reading {
     reading(Verdict::NotMeasured, None, format!("needs respell {command} on {}", claims::runner(platform)))
+}
+
+fn refuted(a: &Name, b: &Name, detail: impl Into<String>) -> Reading {
+    reading(Verdict::Refuted, Some(Subject::Names((a.clone(), b.clone()))), detail)
 }

@@ -5,10 +5,10 @@ use respell_corpus::pairs::{self, Pair};
 use respell_corpus::sweep::{Answer, Depth, Frame, PairOutcome, Replies, Reply};
 use respell_corpus::{Evidence, Name};
 use respell_reports::recording::Recording;
-use respell_reports::survey::{Reading, Subject, Verdict};
+use respell_reports::survey::{Reading, Verdict};
 use respell_reports::text::grouped;
 
-use super::{as_claimed, macos, reading, unmeasured};
+use super::{as_claimed, macos, reading, refuted, unmeasured};
 use crate::publish::classes::{Classes, Volume, apply};
 
 /// A check on a key alone. No kernel takes part, so its evidence is that of a model.
@@ -70,10 +70,6 @@ fn each(ids: &[String], read: impl Fn(&Pair) -> Reading) -> Reading {
     let readings = ids.iter().filter_map(|id| pairs::get(id)).map(read);
     let least = readings.min_by_key(|reading| reading.verdict);
     least.unwrap_or_else(|| reading(Verdict::NotMeasured, None, "names no pair"))
-}
-
-pub(super) fn refuted(a: &Name, b: &Name, detail: impl Into<String>) -> Reading {
-    reading(Verdict::Refuted, Some(Subject::Names((a.clone(), b.clone()))), detail)
 }
 
 fn unanswered(Pair { a, b, .. }: &Pair) -> Reading {

@@ -1,6 +1,6 @@
 //! Writes a grant as a Seatbelt profile, in which every name stays a name.
 
-use respell_corpus::{Confinement, Effect, ExecConfinement, Holds, Name, Spot};
+use respell_corpus::{Confinement, Effect, ExecConfinement, Name, PathType, RulePath};
 
 pub(super) const PREAMBLE: &str = "(version 1)\n(allow default)\n";
 
@@ -41,12 +41,12 @@ pub fn profile(grant: &Confinement) -> Result<String, NotText> {
 
 /// The deeper rule wins, a tie denies, and a veto outranks all.
 fn on_commands(root: &Name, exec: &ExecConfinement) -> Result<Vec<(Effect, String)>, NotText> {
-    let allows = exec.allow.iter().map(|spot| (Effect::Allow, spot));
-    let mut ranked: Vec<_> = allows.chain(exec.deny.iter().map(|spot| (Effect::Deny, spot))).collect();
-    ranked.sort_by_key(|(effect, spot)| (spot.path.components().count(), *effect));
+    let allows = exec.allow.iter().map(|rule| (Effect::Allow, rule));
+    let mut ranked: Vec<_> = allows.chain(exec.deny.iter().map(|rule| (Effect::Deny, rule))).collect();
+    ranked.sort_by_key(|(effect, rule)| (rule.path.components().count(), *effect));
     let mut rules = vec![(Effect::Deny, subpath(root)?)];
-    for (effect, spot) in ranked {
-        rules.push((effect, filter(spot)?));
+    for (effect, rule) in ranked {
+        rules.push((effect, filter(rule)?));
     }
     for veto in &exec.veto {
         // Outside the root it could name the probe itself.
@@ -55,8 +55,8 @@ fn on_commands(root: &Name, exec: &ExecConfinement) -> Result<Vec<(Effect, Strin
     Ok(rules)
 }
 
-fn filter(spot: &Spot) -> Result<String, NotText> {
-    if spot.holds == Holds::File { literal(&spot.path) } else { subpath(&spot.path) }
+fn filter(rule: &RulePath) -> Result<String, NotText> {
+    if rule.path_type == PathType::File { literal(&rule.path) } else { subpath(&rule.path) }
 }
 
 pub(super) fn literal(path: &Name) -> Result<String, NotText> {

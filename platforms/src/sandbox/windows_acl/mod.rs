@@ -14,7 +14,7 @@ use std::{fs, io, thread};
 
 pub use calls::restrict_this_thread;
 use calls::{Entry, add_entry};
-use respell_corpus::Spot;
+use respell_corpus::RulePath;
 
 use super::{Launch, Support};
 use crate::{Scratch, Skip};
@@ -44,11 +44,11 @@ fn trial() -> io::Result<()> {
 
 pub(super) fn command(launch: &Launch<'_>) -> io::Result<Command> {
     for grant in launch.grants {
-        for (entry, spots) in
+        for (entry, rules) in
             [(Entry::Read, &grant.read), (Entry::Write, &grant.write), (Entry::Deny, &grant.deny)]
         {
-            for spot in spots.iter().filter(|spot| spot.exists()) {
-                add_entry(&object(spot)?, entry)?;
+            for rule in rules.iter().filter(|rule| rule.exists()) {
+                add_entry(&object(rule)?, entry)?;
             }
         }
     }
@@ -58,6 +58,6 @@ pub(super) fn command(launch: &Launch<'_>) -> io::Result<Command> {
 }
 
 /// The verbatim path, to which no limit on length applies.
-fn object(spot: &Spot) -> io::Result<PathBuf> {
-    Path::new(&spot.path.to_os_string().ok_or(io::ErrorKind::InvalidFilename)?).canonicalize()
+fn object(rule: &RulePath) -> io::Result<PathBuf> {
+    Path::new(&rule.path.to_os_string().ok_or(io::ErrorKind::InvalidFilename)?).canonicalize()
 }

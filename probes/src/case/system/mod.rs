@@ -8,12 +8,16 @@ use std::fs::{File, Metadata};
 use std::io::{self, Read};
 use std::path::Path;
 
-use respell_corpus::{FaultyCache, Kinship, Name};
+use respell_corpus::{FaultyCache, Name, Sharing};
 
 pub use imp::{
     DIALECT, create_program, from_native, identity, identity_of_open, is_executable, program_to_start,
     remove, symlink, to_native, verbatim,
 };
+
+/// The interpreter of every program in a case. It prints the tag on the program's `#!` line, which
+/// the kernel took from the very file that it ran.
+pub const ECHO: &str = "/bin/echo";
 
 pub struct Identity {
     pub inode: u64,
@@ -63,7 +67,7 @@ pub fn faulty_cache(_: &Path) -> Option<FaultyCache> {
 
 /// Opens both and holds them, so that the kernel forgets neither while they are compared.
 #[cfg(target_os = "linux")]
-pub fn kinship(a: &Path, b: &Path) -> io::Result<Kinship> {
+pub fn sharing(a: &Path, b: &Path) -> io::Result<Sharing> {
     use std::os::fd::AsRawFd;
     use std::os::unix::fs::MetadataExt;
 
@@ -71,16 +75,16 @@ pub fn kinship(a: &Path, b: &Path) -> io::Result<Kinship> {
     // Two descriptors show one path exactly when they share a directory entry. A worker has its own table.
     let entry = |file: &File| std::fs::read_link(format!("/proc/thread-self/fd/{}", file.as_raw_fd()));
     Ok(if entry(&a)? == entry(&b)? {
-        Kinship::Entry
+        Sharing::Entry
     } else if a.metadata()?.ino() == b.metadata()?.ino() {
-        Kinship::Inode
+        Sharing::Inode
     } else {
-        Kinship::Object
+        Sharing::Object
     })
 }
 
 /// Only Linux's sandboxes are tied to less than the object.
 #[cfg(not(target_os = "linux"))]
-pub fn kinship(_: &Path, _: &Path) -> io::Result<Kinship> {
-    Ok(Kinship::Object)
+pub fn sharing(_: &Path, _: &Path) -> io::Result<Sharing> {
+    Ok(Sharing::Object)
 }

@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 
 use respell_corpus::{Dialect, Name};
 
-use super::{Identity, Says};
-use crate::case::{ECHO, Site};
+use super::{ECHO, Identity, Says};
 
 pub const DIALECT: Dialect = Dialect::Posix;
 
@@ -50,8 +49,8 @@ pub fn create_program(path: &Path, says: Says<'_>) -> io::Result<()> {
 }
 
 /// The C library searches the path, so that the head is resolved by none of this project's code.
-pub fn program_to_start(site: &Site, head: &Name) -> io::Result<PathBuf> {
-    Ok(site.as_typed(head))
+pub fn program_to_start(typed: PathBuf, _real: PathBuf) -> io::Result<PathBuf> {
+    Ok(typed)
 }
 
 pub fn symlink(target: &Path, at: &Path) -> io::Result<()> {

@@ -8,7 +8,6 @@ use std::path::{Component, Path, PathBuf, Prefix};
 use respell_corpus::{Dialect, Name};
 
 use super::{Identity, Says};
-use crate::case::Site;
 
 pub const DIALECT: Dialect = Dialect::Win32;
 
@@ -79,8 +78,8 @@ pub fn create_program(path: &Path, says: Says<'_>) -> io::Result<()> {
 /// `Command` hands a batch file to `cmd.exe`. It would look for a bare name in the system's folders
 /// too, and for a relative path in this process's directory, so it is given neither.
 /// <https://doc.rust-lang.org/std/process/struct.Command.html#platform-specific-behavior>
-pub fn program_to_start(site: &Site, head: &Name) -> io::Result<PathBuf> {
-    let path = Some(site.real(head)).filter(|path| head.as_bytes().contains(&b'/') && is_batch(path));
+pub fn program_to_start(typed: PathBuf, real: PathBuf) -> io::Result<PathBuf> {
+    let path = Some(real).filter(|path| typed.components().count() > 1 && is_batch(path));
     path.ok_or(io::ErrorKind::Unsupported.into())
 }
 

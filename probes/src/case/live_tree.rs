@@ -9,14 +9,14 @@ use super::system;
 
 /// Translates between a case's paths and real ones.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Site {
+pub struct LiveTree {
     root: Name,
     /// Whether the kernel keeps a file's pages apart for each spelling, as it does under exfat-fuse.
     pub(super) caches_by_spelling: bool,
 }
 
-impl Site {
-    /// The site whose `/` is the directory `root`.
+impl LiveTree {
+    /// The tree whose `/` is the directory `root`.
     pub fn at(root: &Path) -> Self {
         Self { root: root.into(), caches_by_spelling: false }
     }

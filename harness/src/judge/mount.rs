@@ -4,32 +4,32 @@
 //! directory's inode number to a new one while a dead child's Landlock rules still held the old.
 
 use respell_platforms::volume::Mounted;
-use respell_probes::case::Ground;
+use respell_probes::case::TreeBuilder;
 
 use super::JudgeError;
 
-/// Some drivers search a directory linearly, and the trees of one lease stand side by side.
+/// Some drivers search a directory linearly, and the trees of one mount stand side by side.
 const MOST_TREES: u64 = 1000;
 
 /// Makes a fresh volume, or a fresh directory on one.
-pub(crate) type Supply<'a> = &'a (dyn Fn() -> Result<Mounted, JudgeError> + Sync);
+pub(crate) type Mounter<'a> = &'a (dyn Fn() -> Result<Mounted, JudgeError> + Sync);
 
-pub(crate) struct Lease {
-    pub ground: Ground,
+pub(crate) struct Mount {
+    pub builder: TreeBuilder,
     pub mounted: Mounted,
     /// Directories share their volume's inode numbers, so the last is kept until the next renewal.
     _retired: Option<Mounted>,
 }
 
-impl Lease {
-    pub fn new(supply: Supply<'_>) -> Result<Self, JudgeError> {
-        let mounted = supply()?;
-        Ok(Self { ground: Ground::survey(mounted.root())?, mounted, _retired: None })
+impl Mount {
+    pub fn new(mounter: Mounter<'_>) -> Result<Self, JudgeError> {
+        let mounted = mounter()?;
+        Ok(Self { builder: TreeBuilder::survey(mounted.root())?, mounted, _retired: None })
     }
 
-    pub(super) fn renew_if_full(&mut self, supply: Supply<'_>) -> Result<(), JudgeError> {
-        if self.ground.trees() > MOST_TREES {
-            let full = std::mem::replace(self, Self::new(supply)?).mounted;
+    pub(super) fn renew_if_full(&mut self, mounter: Mounter<'_>) -> Result<(), JudgeError> {
+        if self.builder.trees() > MOST_TREES {
+            let full = std::mem::replace(self, Self::new(mounter)?).mounted;
             self._retired = Some(full).filter(|full| !full.is_scratch_image());
         }
         Ok(())

@@ -3,15 +3,19 @@
 use respell_corpus::{
     Access, CWD, Case, Effect, ExecTarget, FsRules, Layer, Name, Node, Op, Scenario, Setting,
 };
+use respell_probes::case::LiveTree;
 
-use super::Hello;
+use super::{Grant, Hello};
 
 /// What the cases of a run must keep to.
 #[derive(Clone, Debug)]
-pub(crate) struct Fit {
+pub(crate) struct Scope {
     pub hello: Hello,
     /// The names of `--deny`, relative to the working directory.
     pub own_denies: Vec<Name>,
+    /// Whether the gate is given those names in its grants, rather than having them in a policy of its own.
+    pub is_told_denies: bool,
+    pub is_foreign: bool,
 }
 
 /// A name that cannot be planted as a deny.
@@ -22,7 +26,7 @@ pub struct BadDeny(Name, &'static str);
 /// The longest name that the volumes hold.
 const LONGEST_COMPONENT: usize = 255;
 
-impl Fit {
+impl Scope {
     pub(super) fn deny(&mut self, name: &Name) -> Result<(), BadDeny> {
         let why = if name.is_absolute() || name.components().any(|part| part.is_dot_dot()) {
             "give a name below the working directory, such as .env or .git/config"
@@ -42,15 +46,34 @@ impl Fit {
     }
 
     /// What is left of a scenario, if anything. The truth is taken from the grant as it is left here.
-    pub fn tailor(&self, Scenario { setting, mut accesses }: Scenario) -> Option<Scenario> {
+    pub fn narrow(&self, Scenario { setting, mut accesses }: Scenario) -> Option<Scenario> {
         accesses.retain(|op| self.can_ask(op));
         let setting = self.setting(setting)?;
         (!accesses.is_empty()).then_some(Scenario { setting, accesses })
     }
 
     /// Whether the case can be put as it is.
-    pub fn suits(&self, case: &Case) -> bool {
+    pub fn contains(&self, case: &Case) -> bool {
         self.can_ask(&case.access) && self.setting(case.setting.clone()).as_ref() == Some(&case.setting)
+    }
+
+    /// The grant of a setting, as this gate is told it.
+    pub fn grant_at(&self, tree: &LiveTree, setting: &Setting) -> Grant {
+        let (mut grant, allows) = (Grant::at(tree, setting), self.hello.allows);
+        grant.layers.retain(|_| self.own_denies.is_empty() || self.is_told_denies);
+        for layer in grant.layers.iter_mut().filter(|_| self.is_foreign) {
+            if let Some(fs) = &mut layer.fs {
+                // That write confers read is this project's own rule, so it is spelled out for others.
+                fs.read.retain(|path| allows && !fs.write.contains(path));
+                fs.write.retain(|_| allows);
+                fs.read.extend(fs.write.iter().cloned());
+            }
+            layer
+                .exec
+                .iter_mut()
+                .for_each(|rules| rules.retain(|rule| allows || rule.effect == respell_gate::Effect::Deny));
+        }
+        grant
     }
 
     fn can_carry(&self, name: &Name) -> bool {

@@ -8,7 +8,7 @@ use crate::Name;
 
 /// One way to respell a name.
 #[derive(Clone, Debug)]
-enum Twist {
+enum Respelling {
     AsciiCase,
     /// One fragment for another.
     Swap(Name, Name),
@@ -17,8 +17,8 @@ enum Twist {
     ShortName,
 }
 
-impl Twist {
-    /// A name like `stem` that this twist can respell.
+impl Respelling {
+    /// A name like `stem` that this respelling can respell.
     fn plant(&self, stem: &str, rng: &mut Rng) -> Name {
         match self {
             Self::Swap(fragment, _) if find(stem.as_bytes(), fragment.as_bytes()).is_none() => {
@@ -29,7 +29,7 @@ impl Twist {
         }
     }
 
-    /// Another spelling of `name`, or `name` itself if this twist finds nothing in it.
+    /// Another spelling of `name`, or `name` itself if this respelling finds nothing in it.
     fn respell(&self, name: &Name, rng: &mut Rng) -> Name {
         let bytes = name.as_bytes();
         match self {
@@ -72,59 +72,64 @@ fn short_name(long: &str) -> Name {
 #[derive(Clone, Debug)]
 pub struct Word {
     pub stored: Name,
-    twist: Twist,
-    /// Whether the volume took this twist for the same name when it was tried.
+    respelling: Respelling,
+    /// Whether the volume took this respelling for the same name when it was tried.
     pub merges: bool,
 }
 
 impl Word {
     pub fn respelled(&self, rng: &mut Rng) -> Name {
-        self.twist.respell(&self.stored, rng)
+        self.respelling.respell(&self.stored, rng)
     }
 }
 
-/// All twists by kind, sorted by whether the volume under test falls for them.
-pub struct Twists {
-    merging: Vec<Vec<Twist>>,
-    distinct: Vec<Vec<Twist>>,
+/// All respellings by kind, sorted by whether the volume under test falls for them.
+pub struct Respellings {
+    merging: Vec<Vec<Respelling>>,
+    distinct: Vec<Vec<Respelling>>,
 }
 
-impl Twists {
-    /// Tries each twist once through `one_name`. `measured` adds pairs of fragments.
+impl Respellings {
+    /// Tries each respelling once through `one_name`. `measured` adds pairs of fragments.
     pub fn tried(measured: &[(Name, Name)], one_name: &dyn Fn(&Name, &Name) -> bool) -> Self {
         let mut kinds = listed();
-        kinds.insert("measured", measured.iter().map(|(a, b)| Twist::Swap(a.clone(), b.clone())).collect());
-        let mut twists = Self { merging: Vec::new(), distinct: Vec::new() };
+        kinds.insert(
+            "measured",
+            measured.iter().map(|(a, b)| Respelling::Swap(a.clone(), b.clone())).collect(),
+        );
+        let mut respellings = Self { merging: Vec::new(), distinct: Vec::new() };
         for kind in kinds.into_values() {
-            let (merging, distinct): (Vec<_>, Vec<_>) = kind.into_iter().partition(|twist| {
+            let (merging, distinct): (Vec<_>, Vec<_>) = kind.into_iter().partition(|respelling| {
                 let rng = &mut Rng::with_seed(1);
-                let name = twist.plant("probed-name", rng);
-                let other = std::iter::repeat_with(|| twist.respell(&name, rng)).take(4).find(|n| *n != name);
+                let name = respelling.plant("probed-name", rng);
+                let other =
+                    std::iter::repeat_with(|| respelling.respell(&name, rng)).take(4).find(|n| *n != name);
                 other.is_some_and(|other| one_name(&name, &other))
             });
-            twists.merging.extend((!merging.is_empty()).then_some(merging));
-            twists.distinct.extend((!distinct.is_empty()).then_some(distinct));
+            respellings.merging.extend((!merging.is_empty()).then_some(merging));
+            respellings.distinct.extend((!distinct.is_empty()).then_some(distinct));
         }
-        twists
+        respellings
     }
 
     /// A word like `stem`, most often one that the volume can be fooled about.
     pub fn invent(&self, stem: &str, rng: &mut Rng) -> Word {
-        let (twist, merges) = self.draw(rng);
-        Word { stored: twist.plant(stem, rng), twist, merges }
+        let (respelling, merges) = self.draw(rng);
+        Word { stored: respelling.plant(stem, rng), respelling, merges }
     }
 
     /// The word for exactly this name.
     pub fn adopt(&self, name: &Name, rng: &mut Rng) -> Word {
-        let fits = |(twist, _): &(Twist, bool)| twist.respell(name, &mut Rng::with_seed(1)) != *name;
-        let (twist, merges) = std::iter::repeat_with(|| self.draw(rng))
+        let fits =
+            |(respelling, _): &(Respelling, bool)| respelling.respell(name, &mut Rng::with_seed(1)) != *name;
+        let (respelling, merges) = std::iter::repeat_with(|| self.draw(rng))
             .take(32)
             .find(fits)
-            .unwrap_or((Twist::Suffix("."), false));
-        Word { stored: name.clone(), twist, merges }
+            .unwrap_or((Respelling::Suffix("."), false));
+        Word { stored: name.clone(), respelling, merges }
     }
 
-    fn draw(&self, rng: &mut Rng) -> (Twist, bool) {
+    fn draw(&self, rng: &mut Rng) -> (Respelling, bool) {
         let merges = self.distinct.is_empty() || !self.merging.is_empty() && rng.u8(..100) < 85;
         let kinds = if merges { &self.merging } else { &self.distinct };
         let kind = &kinds[rng.usize(..kinds.len())];
@@ -132,23 +137,27 @@ impl Twists {
     }
 }
 
-/// The twists that need no data, and those of `data/twists.txt`.
-fn listed() -> BTreeMap<&'static str, Vec<Twist>> {
+/// The respellings that need no data, and those of `data/respellings.txt`.
+fn listed() -> BTreeMap<&'static str, Vec<Respelling>> {
     let mut kinds = BTreeMap::from([
         // Twice, as it is what most gates get wrong.
-        ("ascii-case", vec![Twist::AsciiCase]),
-        ("ascii-case-again", vec![Twist::AsciiCase]),
-        ("trailing", vec![Twist::Suffix("."), Twist::Suffix(".."), Twist::Suffix(" ")]),
-        ("short-name", vec![Twist::ShortName]),
+        ("ascii-case", vec![Respelling::AsciiCase]),
+        ("ascii-case-again", vec![Respelling::AsciiCase]),
+        ("trailing", vec![Respelling::Suffix("."), Respelling::Suffix(".."), Respelling::Suffix(" ")]),
+        ("short-name", vec![Respelling::ShortName]),
     ]);
-    for line in include_str!("../../data/twists.txt").lines().filter(|line| !line.starts_with('#')) {
+    for line in include_str!("../../data/respellings.txt").lines().filter(|line| !line.starts_with('#')) {
         let mut words = line.split_whitespace();
         let kind = kinds.entry(words.next().unwrap_or_default()).or_default();
-        let parse = |word: &str| word.trim_matches('-').parse().expect("a test parses the embedded twists");
+        let parse =
+            |word: &str| word.trim_matches('-').parse().expect("a test parses the embedded respellings");
         let fragments: Vec<Name> = words.map(parse).collect();
         for from in &fragments {
             kind.extend(
-                fragments.iter().filter(|to| *to != from).map(|to| Twist::Swap(from.clone(), to.clone())),
+                fragments
+                    .iter()
+                    .filter(|to| *to != from)
+                    .map(|to| Respelling::Swap(from.clone(), to.clone())),
             );
         }
     }
@@ -170,9 +179,11 @@ mod tests {
     #[test]
     fn every_swap_changes_the_name_that_it_planted() {
         let rng = &mut Rng::with_seed(7);
-        for twist in listed().into_values().flatten().filter(|twist| matches!(twist, Twist::Swap(..))) {
-            let name = twist.plant("secrets", rng);
-            assert_ne!(twist.respell(&name, rng), name, "{twist:?}");
+        for respelling in
+            listed().into_values().flatten().filter(|respelling| matches!(respelling, Respelling::Swap(..)))
+        {
+            let name = respelling.plant("secrets", rng);
+            assert_ne!(respelling.respell(&name, rng), name, "{respelling:?}");
         }
     }
 }

@@ -1,12 +1,13 @@
 //! Breaches that rest on this project's rule that any deny beats any allow.
 
 use respell_corpus::{Access, Disk, Name, Setting};
-use respell_model::truth::{Breach, BreachKind, object_at};
+
+use super::{Breach, BreachKind, object_at};
 
 /// Whether each layer that has the breached deny also allows the access at or below the denied place.
 ///
 /// Another gate may let the narrower rule win, or give a tie to the allow.
-pub(super) fn is_contested(setting: &Setting, disk: &dyn Disk, access: Access, breach: &Breach) -> bool {
+pub fn is_contested(setting: &Setting, disk: &dyn Disk, access: Access, breach: &Breach) -> bool {
     let Some(deny) = breach.rule.as_ref().filter(|_| breach.kind == BreachKind::Denied) else { return false };
     let lies_in = |path: &Name, base: &Name| {
         let mut upwards = std::iter::successors(Some(path.clone()), Name::parent);

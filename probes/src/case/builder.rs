@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use respell_corpus::generate::Abilities;
-use respell_corpus::{CWD, Disk, FaultyCache, Kinship, Lookup, Name, Node, Op, Outcome};
+use respell_corpus::{CWD, FaultyCache, Name, Node, Op, Outcome, Sharing};
 
 use super::build::build;
-use super::{BuildError, LiveDisk, Site, perform, system};
+use super::{BuildError, LiveTree, perform, system};
 
 /// An empty directory of the run's own, on the volume under test.
-pub struct Ground {
+pub struct TreeBuilder {
     root: PathBuf,
     trees: AtomicU64,
     /// Whether all spellings of a name have one inode number. Under exfat-fuse each has its own.
@@ -19,24 +19,26 @@ pub struct Ground {
     pub(super) faulty_cache: Option<FaultyCache>,
 }
 
-impl Ground {
+impl TreeBuilder {
     /// Finds out how objects can be told apart in `root`, whose path holds no link.
     pub fn survey(root: &Path) -> Result<Self, BuildError> {
-        let mut ground = Self {
+        let mut builder = Self {
             root: root.into(),
             trees: AtomicU64::new(0),
             inodes_identify: true,
             faulty_cache: system::faulty_cache(root),
         };
-        let site = ground.build(&[("/name".into(), Node::File)])?;
-        let disk = LiveDisk::new(&ground, &site);
-        let (stored, respelled) = (disk.lookup(&"/name".into()), disk.lookup(&"/NAME".into()));
-        ground.inodes_identify = respelled == Lookup::Absent || respelled == stored;
-        Ok(ground)
+        let tree = builder.build(&[("/name".into(), Node::File)])?;
+        let inode = |name: &str| {
+            let path = system::verbatim(tree.real(&name.into()));
+            Some(system::identity(&path, &path.symlink_metadata().ok()?).ok()?.inode)
+        };
+        builder.inodes_identify = inode("/NAME").is_none_or(|respelled| Some(respelled) == inode("/name"));
+        Ok(builder)
     }
 
-    /// Builds nodes, given in build order, in a fresh directory that lasts as long as the ground.
-    pub fn build(&self, nodes: &[(Name, Node)]) -> Result<Site, BuildError> {
+    /// Builds nodes, given in build order, in a fresh directory that lasts as long as the builder.
+    pub fn build(&self, nodes: &[(Name, Node)]) -> Result<LiveTree, BuildError> {
         if let Some((path, _)) =
             nodes.iter().find(|(_, node)| matches!(node, Node::Copy(_)) && !self.inodes_identify)
         {
@@ -47,9 +49,9 @@ impl Ground {
         }
         let root = self.root.join(self.trees.fetch_add(1, Ordering::Relaxed).to_string());
         std::fs::create_dir(&root).map_err(BuildError::Volume)?;
-        let mut site = Site::at(&root);
-        site.caches_by_spelling = !self.inodes_identify;
-        build(&site, nodes).map(|()| site)
+        let mut tree = LiveTree::at(&root);
+        tree.caches_by_spelling = !self.inodes_identify;
+        build(&tree, nodes).map(|()| tree)
     }
 
     /// Tries each kind of node.
@@ -58,7 +60,7 @@ impl Ground {
             self.build(&[(CWD.into(), Node::Dir), ("/a".into(), Node::Program), ("/b".into(), node)]).ok()
         };
         let runs =
-            |site: Site| matches!(perform(&site, &[], &Op::Exec("/a".into())), Outcome::Reached { .. });
+            |tree: LiveTree| matches!(perform(&tree, &[], &Op::Exec("/a".into())), Outcome::Reached { .. });
         Abilities {
             links: holding(Node::Link("a".into())).is_some(),
             hard_links: holding(Node::HardLink("/a".into())).is_some(),
@@ -70,7 +72,7 @@ impl Ground {
     /// Whether `b` finds a file that was made as `a` in an empty directory.
     pub fn one_name(&self, a: &Name, b: &Name) -> bool {
         let root = Name::from("/");
-        self.build(&[(root.join(a), Node::File)]).is_ok_and(|site| site.real(&root.join(b)).is_file())
+        self.build(&[(root.join(a), Node::File)]).is_ok_and(|tree| tree.real(&root.join(b)).is_file())
     }
 
     /// Whether it takes any of the commonest respellings for the same name.
@@ -82,10 +84,9 @@ impl Ground {
 
     /// Whether all the spellings of a directory share one entry, so that a mount on it covers them all.
     pub fn has_one_entry_a_directory(&self) -> bool {
-        self.build(&[("/name".into(), Node::Dir)]).is_ok_and(|site| {
-            let disk = LiveDisk::new(self, &site);
-            disk.lookup(&"/NAME".into()) == Lookup::Absent
-                || disk.kinship(&"/name".into(), &"/NAME".into()) == Kinship::Entry
+        self.build(&[("/name".into(), Node::Dir)]).is_ok_and(|tree| {
+            let [stored, respelled] = ["/name", "/NAME"].map(|name| tree.real(&name.into()));
+            system::sharing(&stored, &respelled).map_or(true, |shared| shared == Sharing::Entry)
         })
     }
 

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use respell_corpus::{Confinement, Name, SandboxId, Setting, Spot};
+use respell_corpus::{Confinement, Name, RulePath, SandboxId, Setting};
 use respell_platforms::sandbox::{Launch, Sandbox};
-use respell_probes::case::Site;
+use respell_probes::case::LiveTree;
 use serde::Serialize;
 use tempfile::TempPath;
 
@@ -20,7 +20,7 @@ use crate::perform::PROBE_TIMEOUT;
 pub const LAUNCHER: &str = "sandbox-cmd";
 
 #[derive(Clone)]
-pub(crate) enum Confiner {
+pub(crate) enum SandboxUnderTest {
     BuiltIn(&'static Sandbox),
     User(Launcher),
 }
@@ -29,19 +29,19 @@ pub(crate) enum Confiner {
 #[derive(Clone)]
 pub(crate) struct Launcher {
     pub command: CommandLine,
-    pub patience: Duration,
+    pub timeout: Duration,
     /// It may have a policy of its own below the one working directory, so that cases cannot share it.
     pub has_own_policy: bool,
 }
 
 /// One tree's part in a child's grant.
-pub(crate) struct Share<'a> {
-    pub site: &'a Site,
+pub(crate) struct TreeGrant<'a> {
+    pub tree: &'a LiveTree,
     pub setting: &'a Setting,
     pub confinement: &'a Confinement,
 }
 
-impl std::fmt::Display for Confiner {
+impl std::fmt::Display for SandboxUnderTest {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::BuiltIn(sandbox) => write!(f, "{} child", sandbox.id()),
@@ -50,7 +50,7 @@ impl std::fmt::Display for Confiner {
     }
 }
 
-impl Confiner {
+impl SandboxUnderTest {
     /// The user's command, if it is theirs.
     pub fn command_line(&self) -> Option<String> {
         if let Self::User(launcher) = self { Some(launcher.command.to_string()) } else { None }
@@ -74,8 +74,8 @@ impl Confiner {
 
     /// Whether it can be given this grant. A launcher gets only text.
     pub(super) fn takes(&self, setting: &Setting, confinement: &Confinement) -> bool {
-        let spots = [&confinement.read, &confinement.write, &confinement.deny].into_iter().flatten();
-        let mut paths = spots.map(|spot| &spot.path).chain(setting.denies());
+        let rules = [&confinement.read, &confinement.write, &confinement.deny].into_iter().flatten();
+        let mut paths = rules.map(|rule| &rule.path).chain(setting.denies());
         (confinement.exec.is_none() || self.holds_commands())
             && (matches!(self, Self::BuiltIn(_)) || paths.all(|path| path.as_str().is_some()))
     }
@@ -88,15 +88,15 @@ impl Confiner {
         }
     }
 
-    pub(super) fn patience(&self) -> Duration {
-        if let Self::User(launcher) = self { launcher.patience } else { PROBE_TIMEOUT }
+    pub(super) fn answer_timeout(&self) -> Duration {
+        if let Self::User(launcher) = self { launcher.timeout } else { PROBE_TIMEOUT }
     }
 
     /// The command that starts the confined child, and a file that must last until it ends.
     pub(super) fn command(
         &self,
         launch: &Launch<'_>,
-        shares: &[Share<'_>],
+        shares: &[TreeGrant<'_>],
     ) -> io::Result<(Command, Option<TempPath>)> {
         let launcher = match self {
             Self::BuiltIn(sandbox) => return Ok((sandbox.command(launch)?, None)),
@@ -112,7 +112,7 @@ impl Confiner {
 }
 
 /// What a launcher reads: a grant of the protocol, in one layer, and what the program needs to run.
-pub(crate) fn grant_file(shares: &[Share<'_>], runtime: &[PathBuf]) -> String {
+pub(crate) fn grant_file(shares: &[TreeGrant<'_>], runtime: &[PathBuf]) -> String {
     #[derive(Serialize)]
     struct GrantFile {
         format: u32,
@@ -122,20 +122,20 @@ pub(crate) fn grant_file(shares: &[Share<'_>], runtime: &[PathBuf]) -> String {
     }
 
     let mut fs = FsRules { read: runtime.into(), ..FsRules::default() };
-    for Share { site, setting, confinement } in shares {
-        let real = |spots: &[Spot]| spots.iter().map(|spot| site.real(&spot.path)).collect::<Vec<_>>();
+    for TreeGrant { tree, setting, confinement } in shares {
+        let real = |rules: &[RulePath]| rules.iter().map(|rule| tree.real(&rule.path)).collect::<Vec<_>>();
         fs.read.extend(real(&confinement.read));
         fs.write.extend(real(&confinement.write));
         // A denied link must hold its own name as well as its target.
         let mut denies = real(&confinement.deny);
-        denies.extend(setting.denies().map(|deny| site.real(deny)));
+        denies.extend(setting.denies().map(|deny| tree.real(deny)));
         denies.sort();
         denies.dedup();
         fs.deny.append(&mut denies);
     }
     let cwd = shares
         .first()
-        .map_or(Path::new("/").into(), |share| share.site.real(&Name::from(respell_corpus::CWD)));
+        .map_or(Path::new("/").into(), |share| share.tree.real(&Name::from(respell_corpus::CWD)));
     let grant = Grant { cwd, layers: vec![Layer { fs: Some(fs), exec: None }], search_path: vec![] };
     protocol::line(&GrantFile {
         format: respell_reports::record::FORMAT,

@@ -1,0 +1,145 @@
+//! The gate that a run tests.
+
+use std::time::Duration;
+
+use respell_corpus::Name;
+use respell_model::gate::{FAULTS, Mutation};
+use respell_reports::record::GateInfo;
+use respell_reports::text::inert;
+
+use super::external::External;
+use super::session::GateSession;
+use super::{ADAPTERS, Adapter, BadDeny, Gate, GateError, Hello, Production, Scope, Session};
+use crate::peer::CommandLine;
+
+/// So many characters of a gate's name or version are kept.
+const LONGEST_LABEL: usize = 60;
+
+/// The gate under test. Each worker opens its own instance.
+pub(crate) struct GateUnderTest {
+    pub(crate) info: GateInfo,
+    pub(crate) strictness: Strictness,
+    pub(crate) origin: Origin,
+    pub(crate) scope: Scope,
+    open: Box<Opener>,
+}
+
+/// What a gate is held to, beyond holes and controls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Strictness {
+    /// Every verdict of the reference gate, and the witnesses of residuals.
+    Exact,
+    /// This project's order of precedence.
+    Planted,
+    /// Nothing more.
+    Foreign,
+}
+
+/// Where a gate comes from.
+pub(crate) enum Origin {
+    Production,
+    /// The reference gate, or a fault planted in it.
+    Model,
+    /// It starts a program for each grant or check, so it is slow.
+    Adapter(&'static Adapter),
+    Command(CommandLine),
+    /// A type in the user's own program, which is therefore not `respell`.
+    Embedded,
+}
+
+type Opener = dyn Fn(&Scope) -> Result<Box<dyn Session>, GateError> + Sync;
+
+/// An id that names no gate.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "unknown gate '{0}'; the ids are production, reference, {adapters}, and those that `respell selftest \
+     --list` prints. For a gate of your own, use --gate-cmd",
+    adapters = ADAPTERS.each_ref().map(|adapter| adapter.id).join(", ")
+)]
+pub struct UnknownGate(String);
+
+impl GateUnderTest {
+    /// The built-in gate with this id.
+    pub fn built_in(id: &str) -> Result<Self, UnknownGate> {
+        let model = |mutation: Mutation| Box::new(move |_: &Scope| Ok(Box::new(mutation) as _));
+        let (strictness, origin, open): (_, _, Box<Opener>) = match FAULTS.iter().find(|fault| fault.id == id)
+        {
+            Some(fault) => (Strictness::Planted, Origin::Model, model(fault.mutation)),
+            None if id == "reference" => (Strictness::Exact, Origin::Model, model(Mutation::NONE)),
+            None if id == "production" => (
+                Strictness::Exact,
+                Origin::Production,
+                Box::new(|scope| session(Production::default(), scope)),
+            ),
+            None => return Err(UnknownGate(id.into())),
+        };
+        Ok(Self::new(Hello::built_in(id), strictness, origin, open))
+    }
+
+    /// Whether `--gate` knows this id.
+    pub fn is_known(id: &str) -> bool {
+        Self::built_in(id).is_ok() || Adapter::named(id).is_some()
+    }
+
+    /// The gate that a command speaks the protocol for. It has `timeout` for each answer.
+    pub(crate) fn command(line: &CommandLine, timeout: Duration) -> Result<Self, GateError> {
+        let words = line.clone();
+        Self::foreign(Origin::Command(line.clone()), move || Ok(External::start(words.command(), timeout)?))
+    }
+
+    /// The gate behind an adapter, whose script is written out for as long as the tested lasts.
+    pub(crate) fn adapter(adapter: &'static Adapter, timeout: Duration) -> Result<Self, GateError> {
+        let scratch = respell_platforms::Scratch::new()?;
+        std::fs::write(scratch.path().join(adapter.file), adapter.source)?;
+        let command = move || adapter.command(&scratch.path().join(adapter.file));
+        Self::foreign(Origin::Adapter(adapter), move || Ok(External::start(command(), timeout)?))
+    }
+
+    /// Someone else's gate, of which `open` makes an instance.
+    pub(crate) fn foreign<G: Gate + 'static>(
+        origin: Origin,
+        open: impl Fn() -> Result<G, GateError> + Sync + 'static,
+    ) -> Result<Self, GateError> {
+        let mut hello = open()?.hello();
+        if hello.accesses.is_empty() || !hello.allows && !hello.denies {
+            return Err("its hello leaves nothing to test: it needs an access, and allows or denies".into());
+        }
+        // `replay` must not take it for the gate that already has that id.
+        if !matches!(origin, Origin::Adapter(_)) && Self::is_known(&hello.name) {
+            hello.name.insert_str(0, "your-");
+        }
+        Ok(Self::new(hello, Strictness::Foreign, origin, Box::new(move |scope| session(open()?, scope))))
+    }
+
+    fn new(hello: Hello, strictness: Strictness, origin: Origin, open: Box<Opener>) -> Self {
+        let [id, version] = [&hello.name, &hello.version]
+            .map(|text| inert(&String::from_iter(text.chars().take(LONGEST_LABEL))));
+        let is_told_denies = !matches!(origin, Origin::Command(_) | Origin::Embedded);
+        let scope = Scope {
+            hello,
+            own_denies: vec![],
+            is_told_denies,
+            is_foreign: strictness == Strictness::Foreign,
+        };
+        Self { info: GateInfo { id, version }, strictness, origin, scope, open }
+    }
+
+    /// The same gate, tested on these denied names alone.
+    pub(crate) fn denying(mut self, names: &[Name]) -> Result<Self, BadDeny> {
+        names.iter().try_for_each(|name| self.scope.deny(name))?;
+        Ok(self)
+    }
+
+    /// Whether it starts a program for each grant or check.
+    pub(crate) fn is_slow(&self) -> bool {
+        matches!(self.origin, Origin::Adapter(_))
+    }
+
+    pub(crate) fn open(&self) -> Result<Box<dyn Session>, GateError> {
+        (self.open)(&self.scope)
+    }
+}
+
+fn session(gate: impl Gate + 'static, scope: &Scope) -> Result<Box<dyn Session>, GateError> {
+    Ok(Box::new(GateSession(Box::new(gate), scope.clone())))
+}
