@@ -45,7 +45,7 @@ runs:
         } >>"$GITHUB_OUTPUT"
 
     - id: cache
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/respell
         key: ${{ steps.plan.outputs.key }}
@@ -63,11 +63,15 @@ runs:
         cargo "+$rust" install --locked --path harness --root "$RUNNER_TEMP/respell" \
           --target-dir "$RUNNER_TEMP/respell-build"
         read -ra volumes <<<"$VOLUMES"
-        if [ "$RUNNER_OS" = Linux ]; then "$RUNNER_TEMP/respell/bin/respell" setup "${volumes[@]}"; fi
+        if [ "$RUNNER_OS" = Linux ]; then
+          # Debian's keyring comes out of Ubuntu's archive, of which a runner's lists may be stale.
+          sudo -n apt-get update --quiet || echo "::warning::apt's lists could not be brought up to date"
+          "$RUNNER_TEMP/respell/bin/respell" setup "${volumes[@]}"
+        fi
 
     # Saved now, since a job that fails on a finding would save nothing at its end.
     - if: steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/respell
         key: ${{ steps.plan.outputs.key }}
@@ -115,4 +119,6 @@ runs:
         add out "$OUT"
         while IFS= read -r name; do add deny "${name%$'\r'}"; done <<<"$DENY"
         while IFS= read -r id; do add volume "$id"; done < <(tr ' ' '\n' <<<"$VOLUMES")
-        PATH="$RUNNER_TEMP/respell/bin:$PATH" "$RUNNER_TEMP/respell/bin/respell" "${args[@]}"
+        # On Windows, RUNNER_TEMP has a colon. The shell's own form of it has none.
+        bin=$(cd "$RUNNER_TEMP/respell/bin" && pwd)
+        PATH="$bin:$PATH" "$bin/respell" "${args[@]}"

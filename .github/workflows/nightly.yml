@@ -87,6 +87,16 @@ jobs:
           path: out
           retention-days: 14
 
+  models:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - run: rustup toolchain install "$RUST" --profile minimal && rustup default "$RUST"
+      - run: .ci/nightly models
+
   fuzz:
     runs-on: ubuntu-24.04
     timeout-minutes: 120

@@ -21,12 +21,13 @@ jobs:
     strategy:
       matrix:
         include:
-          # The oldest runner, so that the binary asks for an old C library.
-          - { runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
+          # Built in Debian 12, the binary asks only for glibc 2.34.
+          - { runner: ubuntu-24.04, container: "rust:1.95.0-bookworm", target: x86_64-unknown-linux-gnu }
           - { runner: macos-26, target: aarch64-apple-darwin }
           - { runner: macos-26, target: x86_64-apple-darwin }
           - { runner: windows-2025, target: x86_64-pc-windows-msvc }
     runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container }}
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v7

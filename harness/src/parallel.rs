@@ -15,10 +15,20 @@ pub fn map<T: Send, R: Send>(
     threads: usize,
     work: impl Fn(T) -> R + Sync,
 ) -> Vec<R> {
+    map_with(items, threads, |(), item| work(item))
+}
+
+/// The same, where each thread keeps a value of its own from item to item.
+pub fn map_with<T: Send, R: Send, S: Default>(
+    items: impl IntoIterator<Item = T, IntoIter: Send>,
+    threads: usize,
+    work: impl Fn(&mut S, T) -> R + Sync,
+) -> Vec<R> {
     let queue = Mutex::new(items.into_iter().enumerate());
     let drain = || -> Vec<_> {
+        let mut kept = S::default();
         let taken = std::iter::from_fn(|| queue.lock().ok()?.next());
-        taken.map(|(index, item)| (index, work(item))).collect()
+        taken.map(|(index, item)| (index, work(&mut kept, item))).collect()
     };
     let mut results: Vec<_> = thread::scope(|scope| {
         let threads: Vec<_> = (0..threads).map(|_| scope.spawn(drain)).collect();

@@ -64,6 +64,31 @@ fn the_guest_folds_names_and_changes_only_the_exchange_directory() {
     assert_eq!(fs::read_to_string(shared.path().join("host")).unwrap(), "from the host");
 }
 
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn one_guest_of_x86_64_v3_serves_the_volumes_of_its_kernel() {
+    if guest::inside() {
+        volume::named(&argument()).unwrap().mount(&Scratch::new().unwrap(), Capacity::Cases).unwrap();
+        assert!(is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2"));
+        return eprint!("{}", fs::read_to_string("/proc/sys/kernel/random/boot_id").unwrap());
+    }
+    let exchange = Scratch::new().unwrap();
+    let (mut guest, test) = (guest::Guest::default(), std::thread::current().name().unwrap().to_owned());
+    let mut boots = Vec::new();
+    for id in ["ext4-casefold", "zfs-sensitive-formD"] {
+        let Some(()) = live(id, guest::check(id.parse().unwrap())) else { return };
+        let job = Job {
+            args: [&test, "--exact", "--nocapture", "--skip", id].map(Into::into).into(),
+            exchange_dir: exchange.path(),
+            capacity: Capacity::Cases,
+            stall: Duration::from_secs(60),
+            on_stderr_line: &mut |line| boots.push(line.to_owned()),
+        };
+        assert_eq!(guest.run(id.parse().unwrap(), job).unwrap().code, 0, "{boots:?}");
+    }
+    assert!(boots.len() == 2 && boots[0] == boots[1], "{boots:?}");
+}
+
 #[test]
 fn bubblewrap_runs_this_program_in_the_guest() {
     if guest::inside() {

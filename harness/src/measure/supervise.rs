@@ -53,11 +53,12 @@ impl Target {
         !matches!(self, Self::Mounted(_, mounted) if !mounted.is_scratch_image())
     }
 
-    /// Whether it is of a kind whose every lookup reads the whole directory.
+    /// Whether each lookup reads the whole directory, or each create searches it for a free short name.
     pub(super) fn is_linear(&self) -> bool {
+        use VolumeId::{Exfat, ExfatFuse, Ntfs8dot3, Vfat};
         let filesystem = match self {
             Self::Mounted(_, mounted) if !mounted.is_scratch_image() => mounted.provenance().driver,
-            _ => return matches!(self.id(), VolumeId::Vfat | VolumeId::Exfat | VolumeId::ExfatFuse),
+            _ => return [Vfat, Exfat, ExfatFuse, Ntfs8dot3].contains(&self.id()),
         };
         filesystem.to_lowercase().contains("fat") || filesystem == "msdos"
     }

@@ -1,8 +1,9 @@
 //! Hands one volume's part of a run to a guest, and takes its record back.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
-use respell_platforms::guest::{self, Job as GuestJob};
+use respell_platforms::guest::{Guest, Job as GuestJob};
 use respell_platforms::volume::{Capacity, Volume};
 use respell_reports::record::{self, Record};
 
@@ -15,8 +16,19 @@ pub const PROGRESS: &str = "cases done: ";
 /// A guest reports after each batch, which takes a few seconds at worst under emulation.
 const STALL: Duration = Duration::from_secs(120);
 
-pub(super) fn run(job: &Job<'_>, volume: &Volume) -> Result<Record, RunError> {
-    let exchange = job.scratch.subdirectory("exchange").map_err(RunError::Scratch)?;
+/// The guest that serves one thread's volumes, and its exchange directory.
+#[derive(Default)]
+pub(super) struct Lane(Guest, Option<PathBuf>);
+
+pub(super) fn run(
+    job: &Job<'_>,
+    Lane(guest, exchange): &mut Lane,
+    volume: &Volume,
+) -> Result<Record, RunError> {
+    let exchange = match exchange {
+        Some(exchange) => exchange,
+        None => exchange.insert(job.scratch.subdirectory("exchange").map_err(RunError::Scratch)?),
+    };
     let (asked, answered) = (exchange.join("request.json"), exchange.join("record.json"));
     let request = Request {
         volumes: vec![volume.id().into()],
@@ -35,7 +47,7 @@ pub(super) fn run(job: &Job<'_>, volume: &Volume) -> Result<Record, RunError> {
     let args = vec!["run-request".into(), asked.into(), answered.clone().into()];
     let work = GuestJob {
         args,
-        exchange_dir: &exchange,
+        exchange_dir: exchange,
         capacity: Capacity::Cases,
         // A slow gate or launcher must run out of time first, for the guest to say what it was asked.
         stall: if job.plan.asks_other_programs(job.tested) {
@@ -45,7 +57,7 @@ pub(super) fn run(job: &Job<'_>, volume: &Volume) -> Result<Record, RunError> {
         },
         on_stderr_line: &mut listen,
     };
-    match guest::run(volume.id(), work).map_err(|error| RunError::Guest(volume.id().into(), error))?.code {
+    match guest.run(volume.id(), work).map_err(|error| RunError::Guest(volume.id().into(), error))?.code {
         0 => Ok(record::load(&answered)?),
         2 => Err(BadRequest::Case(said.join("\n")).into()),
         code if said.is_empty() => {

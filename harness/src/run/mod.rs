@@ -64,11 +64,11 @@ pub(crate) fn run_on(
 
     // The part with no place is that of the volumes which are only recorded.
     let parts = [None].into_iter().chain(plan.live.iter().map(Some));
-    let records = parallel::map(parts, plan.lanes, |place| {
+    let records = parallel::map_with(parts, plan.lanes, |lane, place| {
         thread::own_descriptors(tested);
         let record = match place {
             _ if job.is_abandoned() => Ok(Record::default()),
-            Some(place) => job.run_live(place),
+            Some(place) => job.run_live(lane, place),
             None => recorded::predict(&job),
         };
         if record.as_ref().is_err_and(|error| !error.is_lost_guest()) {
@@ -94,9 +94,9 @@ struct Job<'a> {
 }
 
 impl Job<'_> {
-    fn run_live(&self, place: &LiveVolume) -> Result<Record, RunError> {
+    fn run_live(&self, lane: &mut guest::Lane, place: &LiveVolume) -> Result<Record, RunError> {
         let record = match place {
-            LiveVolume::Guest(volume) => guest::run(self, volume),
+            LiveVolume::Guest(volume) => guest::run(self, lane, volume),
             LiveVolume::Native(volume) => {
                 volume::run(self, place.id(), &|| Ok(volume.mount(self.scratch, Capacity::Cases)?))
             }

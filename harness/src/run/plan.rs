@@ -1,5 +1,7 @@
 //! Decides what of a request runs where on this machine.
 
+use std::cmp::Reverse;
+
 use respell_corpus::{Evidence, VolumeId};
 use respell_platforms::sandbox::{self, Sandbox};
 use respell_platforms::volume::{self, Availability, Mounted, Volume};
@@ -105,6 +107,12 @@ impl<'a> Plan<'a> {
                 }
             }
         }
+
+        // Volumes of one kernel follow one another, to share a guest. The oldest has the most, and the quickest.
+        plan.live.sort_by_key(|live| match live {
+            LiveVolume::Guest(volume) => Some(Reverse(volume.id().recipe().map(|recipe| recipe.suite))),
+            _ => None,
+        });
 
         // No gate takes part in a sandbox's results, so they come unasked only in the main job.
         let unasked = request.sandboxes.is_none()

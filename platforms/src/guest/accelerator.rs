@@ -7,6 +7,7 @@ use std::time::Duration;
 use respell_corpus::volume::Capacity;
 
 use super::machine::{Accelerator, Machine};
+use super::running::Running;
 use super::{GuestError, Job};
 use crate::Scratch;
 use crate::cache::Cache;
@@ -36,7 +37,8 @@ fn kvm_works(machine: &Machine) -> Result<bool, GuestError> {
         stall: limit,
         on_stderr_line: &mut |_| {},
     };
-    let works = match super::boot(machine, Accelerator::Kvm, &["true".into()], job, limit) {
+    let mut guest = Running::start(machine, Accelerator::Kvm, &job)?;
+    let works = match guest.run(machine, &["true".into()], job, limit) {
         Ok(_) => true,
         Err(GuestError::Boot { .. } | GuestError::Hung { .. } | GuestError::Crashed { .. }) => false,
         Err(error) => return Err(error),

@@ -3,13 +3,18 @@
 # because bubblewrap cannot pivot away from an initramfs.
 set -e
 
+load_modules() {
+    for module in "$1"/*.ko; do [ ! -e "$module" ] || /.respell/busybox insmod "$module"; done
+}
+
 prepare_root() {
-    /busybox mkdir -p /proc /bin /host /changes /root
+    /busybox mkdir -p /.respell /proc /bin /host /changes /root
     /busybox mount -t proc proc /proc
     /busybox --install -s /bin
     export PATH=/bin
+    ln -s /busybox /.respell/busybox
     . /job
-    for module in /modules/*.ko; do [ ! -e "$module" ] || insmod "$module"; done
+    load_modules /modules
 
     # Programs may write wherever they are used to. The host's files stay as they are.
     ninep=trans=virtio,version=9p2000.L,msize=512000
@@ -43,14 +48,18 @@ prepare_root() {
     exec switch_root /root /.respell/busybox sh /.respell/init on-real-root
 }
 
-run_job() {
-    . /.respell/job
-    control=/.respell/control
-    cd "$directory"
-    status=0
-    (job) </dev/null >$control/stdout 2>$control/stderr || status=$?
-    echo $status >$control/status
-    /.respell/busybox poweroff -f -n
+# Each job has a numbered directory, which the host moves into place. The host also ends the guest.
+run_jobs() {
+    number=0
+    while :; do
+        control=/.respell/control/$number
+        until [ -e $control ]; do /.respell/busybox usleep 20000; done
+        load_modules $control
+        status=0
+        (. $control/job) </dev/null >$control/stdout 2>$control/stderr || status=$?
+        echo $status >$control/status
+        number=$((number + 1))
+    done
 }
 
-if [ "$1" = on-real-root ]; then run_job; else prepare_root; fi
+if [ "$1" = on-real-root ]; then run_jobs; else prepare_root; fi

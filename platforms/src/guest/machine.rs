@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command};
 
 use respell_corpus::volume::{Capacity, Suite, System, VolumeId};
 
@@ -16,6 +16,12 @@ const QEMU: &str = "qemu-system-x86_64";
 
 /// The programs that every guest needs, each with its Debian package.
 pub const PROGRAMS: [(&str, &str); 2] = [(QEMU, "qemu-system-x86"), ("busybox", "busybox-static")];
+
+pub const BOOT_MODULES: [&str; 6] = ["virtio_pci", "virtio_blk", "9pnet_virtio", "9p", "overlay", "loop"];
+
+/// Programs may expect x86-64-v3. Vectors wider than that emulate slowly, and without RDRAND entropy blocks.
+const EMULATED_CPU: &str =
+    "Nehalem,level=13,+rdrand,+xsave,+xsaveopt,+avx,+avx2,+bmi1,+bmi2,+f16c,+fma,+abm,+movbe";
 
 /// An oops ends the guest at once, since what a damaged kernel answers is no measurement.
 /// A thread that spins in a driver must leave the others their turn. The rest only saves time:
@@ -68,7 +74,7 @@ impl Machine {
                 format!("the guest's kernel {} cannot be read ({})", kernel.image.display(), error.kind());
             return Err(Skip::new(reason, "set RESPELL_KERNEL to a kernel image that you can read"));
         }
-        let mut modules = vec!["virtio_pci", "virtio_blk", "9pnet_virtio", "9p", "overlay", "loop"];
+        let mut modules = Vec::new();
         if let Some(recipe) = recipe {
             if !kernel.has(recipe.filesystem()) {
                 return Err(skip(format!("the guest lacks the {} module", recipe.filesystem())));
@@ -101,23 +107,21 @@ impl Machine {
         }
         qemu.args(match accelerator {
             Accelerator::Kvm => ["-accel", "kvm", "-cpu", "host", "-smp", "2"],
-            // Programs expect x86-64-v2, wider vectors emulate slowly, and without RDRAND entropy blocks.
-            Accelerator::Tcg => ["-accel", "tcg,tb-size=256", "-cpu", "Nehalem,+rdrand", "-smp", "1"],
+            Accelerator::Tcg => ["-accel", "tcg,tb-size=256", "-cpu", EMULATED_CPU, "-smp", "1"],
         });
         // The host gives a page only when the guest first touches it.
         qemu.args(["-m", if capacity == Capacity::Sweep { "3G" } else { "2G" }]);
         // Images that outgrow the memory go to a sparse file.
-        let swap = control.join("swap");
-        File::create(&swap)?.set_len(16 << 30)?;
-        qemu.arg("-drive").arg(option("if=virtio,format=raw,cache=unsafe,file", &swap));
-        qemu.args("-nic none -nodefaults -no-user-config -display none -serial stdio -no-reboot".split(' '));
+        qemu.args(["-drive", "if=virtio,format=raw,cache=unsafe,file=/dev/stdin"]).stdin(swap_file(control)?);
+        qemu.args("-nic none -nodefaults -no-user-config -display none -no-reboot".split(' '));
+        qemu.args(["-chardev", "file,id=console,path=/dev/stdout,append=on", "-serial", "chardev:console"]);
         qemu.arg("-kernel").arg(&self.kernel.image).arg("-initrd").arg(initramfs);
         qemu.args(["-append", KERNEL_ARGUMENTS]);
         qemu.arg("-virtfs").arg(share("mount_tag=host,readonly=on", Path::new("/")));
         qemu.arg("-virtfs").arg(share("mount_tag=exchange", exchange));
         qemu.arg("-virtfs").arg(share("mount_tag=control", control));
-        let console = File::create(control.join("console"))?;
-        qemu.stdin(Stdio::null()).stdout(console.try_clone()?).stderr(console);
+        let console = File::options().append(true).create(true).open(control.join("console"))?;
+        qemu.stdout(console.try_clone()?).stderr(console);
         bind_to_this_thread(&mut qemu);
         qemu.spawn().map(Qemu)
     }
@@ -129,6 +133,13 @@ impl Drop for Qemu {
     }
 }
 
+/// It has no name, so that not even `kill -9` leaves it.
+fn swap_file(temporary: &Path) -> io::Result<File> {
+    // `/tmp` may be in memory. `/var/tmp` is the place for large files (systemd's `file-hierarchy(7)`).
+    let file = tempfile::tempfile_in("/var/tmp").or_else(|_| tempfile::tempfile_in(temporary))?;
+    file.set_len(16 << 30).map(|()| file)
+}
+
 fn remedy(volume: VolumeId, programs: &[&str]) -> String {
     if Tool::installed("apt-get").is_ok() && Kernel::own().is_none() {
         return format!("run `respell setup {volume}`");
@@ -138,13 +149,12 @@ fn remedy(volume: VolumeId, programs: &[&str]) -> String {
     format!("install {programs}, and set RESPELL_KERNEL to a kernel with 9p, overlay and {filesystem}")
 }
 
-fn share(options: &str, path: &Path) -> String {
-    option(&format!("local,security_model=none,multidevs=remap,{options},path"), path)
-}
-
 /// QEMU reads two commas as one that is part of the value.
-fn option(key: &str, path: &Path) -> String {
-    format!("{key}={}", path.to_string_lossy().replace(',', ",,"))
+fn share(options: &str, path: &Path) -> String {
+    format!(
+        "local,security_model=none,multidevs=remap,{options},path={}",
+        path.to_string_lossy().replace(',', ",,")
+    )
 }
 
 /// Has the kernel kill the child when this thread ends, be it by `kill -9`, and keeps Ctrl-C from it.

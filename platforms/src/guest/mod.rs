@@ -8,10 +8,12 @@ mod accelerator;
 mod initramfs;
 pub(crate) mod kernel;
 mod machine;
+mod running;
 mod watch;
 
 use std::ffi::OsString;
 use std::io;
+use std::marker::PhantomData;
 use std::path::Path;
 use std::time::Duration;
 
@@ -19,10 +21,14 @@ use respell_corpus::volume::{Capacity, VolumeId};
 
 pub use crate::environment::in_guest as inside;
 use crate::tool::ToolError;
-use crate::{Scratch, Skip, interrupt};
+use crate::{Skip, interrupt};
 pub use machine::Accelerator;
 use machine::Machine;
 pub(crate) use machine::PROGRAMS;
+use running::Running;
+
+/// Emulation on a busy machine is slow, but a boot that takes this long will not end.
+const BOOT_LIMIT: Duration = Duration::from_secs(180);
 
 /// What a guest is to do.
 pub struct Job<'a> {
@@ -105,26 +111,29 @@ pub fn accelerator(volume: VolumeId) -> Result<Accelerator, Skip> {
 ///
 /// Threads may each run a guest; an emulated one keeps one core busy.
 pub fn run(volume: VolumeId, job: Job) -> Result<Exit, GuestError> {
-    let machine = Machine::for_volume(volume)?;
-    let command: Vec<_> = std::iter::once(std::env::current_exe()?.into()).chain(job.args.clone()).collect();
-    // Emulation on a busy machine is slow, but a boot that takes this long will not end.
-    let boot_limit = Duration::from_secs(180);
-    // Ctrl-C also ends the programs that prepare the boot, which then look as if they had failed.
-    boot(&machine, accelerator::choose(&machine), &command, job, boot_limit)
-        .map_err(|error| if interrupt::requested() { GuestError::Interrupted } else { error })
+    Guest::default().run(volume, job)
 }
 
-fn boot(
-    machine: &Machine,
-    accelerator: Accelerator,
-    command: &[OsString],
-    job: Job,
-    boot_limit: Duration,
-) -> Result<Exit, GuestError> {
-    let scratch = Scratch::new()?;
-    let exchange = job.exchange_dir.canonicalize()?;
-    let control = scratch.subdirectory("control")?;
-    let initramfs = initramfs::build(machine, &scratch, &exchange, command)?;
-    let qemu = machine.start(accelerator, job.capacity, &initramfs, &exchange, &control)?;
-    watch::until_exit(qemu, &control, job, boot_limit)
+/// A guest that is kept from job to job, which spares a boot and lets QEMU reuse the code it has translated.
+///
+/// It dies with the thread that started it, so it cannot be sent to another.
+#[derive(Default)]
+pub struct Guest(Option<Running>, PhantomData<*const ()>);
+
+impl Guest {
+    /// As [`run`]. It boots only if the last job failed, or had another kernel, capacity or `exchange_dir`.
+    pub fn run(&mut self, volume: VolumeId, job: Job) -> Result<Exit, GuestError> {
+        let machine = Machine::for_volume(volume)?;
+        let command: Vec<_> =
+            std::iter::once(std::env::current_exe()?.into()).chain(job.args.clone()).collect();
+        let last = self.0.take().filter(|last| last.serves(&machine, &job));
+        let start = || Running::start(&machine, accelerator::choose(&machine), &job);
+        let ended = last.map_or_else(start, Ok).and_then(|mut running| {
+            let exit = running.run(&machine, &command, job, BOOT_LIMIT)?;
+            self.0 = (exit.code == 0).then_some(running);
+            Ok(exit)
+        });
+        // Ctrl-C also ends the programs that prepare the boot, which then look as if they had failed.
+        ended.map_err(|error| if interrupt::requested() { GuestError::Interrupted } else { error })
+    }
 }

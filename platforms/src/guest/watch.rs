@@ -1,4 +1,4 @@
-//! Following a guest through the files that `init.sh` writes in the control directory.
+//! Following a guest through the files that `init.sh` writes in a job's directory.
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
@@ -12,7 +12,7 @@ use crate::{interrupt, tool};
 const POLL: Duration = Duration::from_millis(25);
 
 pub fn until_exit(
-    mut qemu: Qemu,
+    qemu: &mut Qemu,
     control: &Path,
     job: Job,
     boot_limit: Duration,
@@ -20,7 +20,7 @@ pub fn until_exit(
     // The job's stderr is made as the job starts.
     let booting = Instant::now();
     let mut stderr = loop {
-        let ended = pause(&mut qemu)?;
+        let ended = pause(qemu)?;
         match File::open(control.join("stderr")) {
             Ok(stderr) => break BufReader::new(stderr),
             Err(_) if ended || booting.elapsed() > boot_limit => {
@@ -33,7 +33,7 @@ pub fn until_exit(
     let mut line = Vec::new();
     let (mut seen, mut seen_at) = (None, Instant::now());
     loop {
-        let ended = pause(&mut qemu)?;
+        let ended = pause(qemu)?;
         // Read before stderr, so that a finished job's last words are not missed.
         let status = fs::read_to_string(control.join("status")).unwrap_or_default().trim().parse().ok();
         while stderr.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
@@ -80,5 +80,9 @@ fn last_change(path: &Path) -> Option<SystemTime> {
 
 /// Enough lines for an oops with its call trace.
 fn console(control: &Path) -> String {
-    tool::tail(&String::from_utf8_lossy(&fs::read(control.join("console")).unwrap_or_default()), 60, "\n")
+    tool::tail(
+        &String::from_utf8_lossy(&fs::read(control.with_file_name("console")).unwrap_or_default()),
+        60,
+        "\n",
+    )
 }

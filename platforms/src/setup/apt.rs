@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use respell_corpus::volume::Suite;
 use xshell::{Shell, cmd};
 
-use super::{Setup, SetupError, archive, unpack};
+use super::archive::{self, KEYRING, Mirror};
+use super::{Setup, SetupError, start_afresh, unpack};
 use crate::Skip;
 use crate::tool::{self, Tool, ToolError};
 
@@ -25,7 +26,7 @@ Dir::Cache "HERE";
 Dir::Cache { archives "HERE/archives"; pkgcache "pkgcache.bin"; srcpkgcache ""; };
 Dir::Log "HERE";
 Dir::Etc { SourceList "HERE/sources.list"; SourceParts "HERE/none"; TrustedParts "HERE/keys"; };
-Dir::Etc { Preferences "HERE/none/preferences"; PreferencesParts "HERE/none"; };
+Dir::Etc { Trusted "HERE/none/trusted.gpg"; Preferences "HERE/none/preferences"; PreferencesParts "HERE/none"; };
 "#;
 
 pub struct Apt<'a> {
@@ -45,25 +46,44 @@ impl<'a> Setup<'a> {
         if self.updated.contains(&suite) {
             return Ok(apt);
         }
+        let work = self.cache.root().join("build");
         let mirror =
-            self.mirror.map_or_else(|| archive::configured_mirror(sh), |mirror| Ok(mirror.into()))?;
+            self.mirror.map_or_else(|| Mirror::find(sh, &work), |address| Ok(Mirror::at(address)))?;
+        let keyring = self.keyring(suite, &work)?;
         (self.report)(&format!("reading the package lists of Debian {suite}"));
         for directory in ["lists/partial", "archives/partial", "none"] {
             sh.create_dir(state.join(directory))?;
         }
-        archive::copy_keyring(sh, &state.join("keys"))?;
-        let release = apt.suite.trim_end_matches("-backports");
-        // ZFS is in contrib, and the HFS+ formatter in non-free.
-        let mut sources = format!("deb {mirror} {release} main contrib non-free\n");
-        if release != apt.suite {
-            sources += &format!("deb {mirror} {suite} main\n");
-        }
-        sh.write_file(state.join("sources.list"), sources)?;
+        sh.copy_file(keyring, start_afresh(sh, &state.join("keys"))?.join("debian.gpg"))?;
         sh.write_file(state.join("status"), "")?;
         sh.write_file(state.join("apt.conf"), CONFIGURATION.replace("HERE", &state.to_string_lossy()))?;
-        apt.run(&state, &["update"], &[])?;
+        let release = apt.suite.trim_end_matches("-backports");
+        // ZFS is in contrib, and the HFS+ formatter in non-free.
+        let source = |address, suite: &str| format!("deb {address} {suite} main contrib non-free\n");
+        let mut sources = source(&mirror.main, release);
+        if release != apt.suite {
+            sources += &source(&mirror.main, &apt.suite);
+        }
+        let update = |sources: &str| {
+            sh.write_file(state.join("sources.list"), sources)?;
+            apt.run(&state, &["update"], &[])
+        };
+        if update(&(source(&mirror.security, &format!("{release}-security")) + &sources)).is_err() {
+            update(&sources)?;
+            (self.report)(&format!("going on without security updates, which {} lacks", mirror.security));
+        }
         self.updated.push(suite);
         Ok(apt)
+    }
+
+    /// The machine's keyring need only know the oldest suite, whose own has the keys of the later ones.
+    fn keyring(&mut self, suite: Suite, work: &Path) -> Result<PathBuf, SetupError> {
+        if suite == Suite::Bookworm {
+            return archive::from_own_archive(self.sh, KEYRING, work);
+        }
+        let ((file, package), unpacked) = (KEYRING, start_afresh(self.sh, &work.join("keyring"))?);
+        self.apt(Suite::Bookworm)?.extract(&[package.into()], &unpacked)?;
+        Ok(unpacked.join(file))
     }
 }
 
@@ -76,7 +96,7 @@ impl Apt<'_> {
 
     /// The `linux-*` packages that a metapackage stands for today, itself included.
     pub fn kernel_packages(&self, metapackage: &str) -> Result<Vec<String>, SetupError> {
-        let plan = self.run(&self.state, &["install", "--simulate", "-t", &self.suite], &[metapackage])?;
+        let plan = self.run(&self.state, &["install", "--simulate"], &[metapackage])?;
         let names = plan.lines().filter_map(|line| line.strip_prefix("Inst ")?.split(' ').next());
         Ok(names.filter(|name| name.starts_with("linux-")).map(String::from).collect())
     }
@@ -84,7 +104,7 @@ impl Apt<'_> {
     /// Downloads just these packages, and unpacks them in `into`.
     pub fn extract(&self, packages: &[String], into: &Path) -> Result<(), SetupError> {
         let packages: Vec<_> = packages.iter().map(String::as_str).collect();
-        self.run(into, &["download", "-t", &self.suite], &packages)?;
+        self.run(into, &["download"], &packages)?;
         for deb in self.debs_in(into)? {
             unpack(self.sh, &deb, into)?;
             self.sh.remove_path(deb)?;
@@ -94,7 +114,10 @@ impl Apt<'_> {
 
     fn run(&self, directory: &Path, action: &[&str], packages: &[&str]) -> Result<String, ToolError> {
         let (_inside, state) = (self.sh.push_dir(directory), &self.state);
-        tool::run(cmd!(self.sh, "apt-get -q -c {state}/apt.conf {action...} {packages...}"))
+        // Backports are taken only when asked for. To name any other suite would pass over its security updates.
+        let target = (self.suite.ends_with("-backports") && !packages.is_empty())
+            .then(|| format!("-t={}", self.suite));
+        tool::run(cmd!(self.sh, "apt-get -q -c {state}/apt.conf {target...} {action...} {packages...}"))
     }
 
     fn debs_in(&self, directory: &Path) -> Result<Vec<PathBuf>, SetupError> {

@@ -16,7 +16,7 @@ pub struct Args {
     /// Volume ids or globs [default: every Linux volume]
     #[arg(value_name = "ID")]
     volumes: Vec<String>,
-    /// The address of a Debian mirror [default: the one in this machine's apt sources]
+    /// The address of a Debian mirror [default: the one in this machine's apt sources, or Debian's own]
     #[arg(long, env = "RESPELL_MIRROR", value_name = "URL")]
     mirror: Option<String>,
 }
