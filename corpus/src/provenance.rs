@@ -14,3 +14,13 @@ pub struct Provenance {
     /// The mount options.
     pub options: String,
 }
+
+impl Provenance {
+    /// The type of a simulated volume in the table of mounts.
+    pub const SIMULATOR: &str = "fuse.respell";
+
+    /// Whether a model answered. So it does in any directory on a simulated volume, as under `respell exec`.
+    pub fn is_simulated(&self) -> bool {
+        self.driver == Self::SIMULATOR
+    }
+}

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 
 #[derive(Debug, Default)]
 pub struct Mount {
+    pub source: PathBuf,
     pub point: PathBuf,
     pub filesystem: String,
     pub options: String,
@@ -26,9 +27,11 @@ pub fn all() -> io::Result<Vec<Mount>> {
             return Err(io::Error::last_os_error());
         }
         while !libc::getmntent_r(table, &mut entry, line.as_mut_ptr(), line.capacity() as _).is_null() {
-            let [point, filesystem, options] = [entry.mnt_dir, entry.mnt_type, entry.mnt_opts]
-                .map(|field| OsStr::from_bytes(CStr::from_ptr(field).to_bytes()));
+            let [source, point, filesystem, options] =
+                [entry.mnt_fsname, entry.mnt_dir, entry.mnt_type, entry.mnt_opts]
+                    .map(|field| OsStr::from_bytes(CStr::from_ptr(field).to_bytes()));
             mounts.push(Mount {
+                source: source.into(),
                 point: point.into(),
                 filesystem: filesystem.display().to_string(),
                 options: options.display().to_string(),

@@ -109,7 +109,7 @@ fn clear(directory: &Path, marker: File) -> io::Result<()> {
     for entry in fs::read_dir(directory)? {
         let entry = entry?;
         if entry.file_type()?.is_dir() {
-            fs::remove_dir_all(entry.path())?;
+            remove_tree(&entry.path())?;
         } else if entry.file_name() != MARKER {
             fs::remove_file(entry.path())?;
         }
@@ -122,6 +122,22 @@ fn clear(directory: &Path, marker: File) -> io::Result<()> {
 /// Removes a directory of this run's, unless a mount below it will not go.
 pub(crate) fn remove(directory: &Path) -> io::Result<()> {
     release_below(directory)?;
+    remove_tree(directory)
+}
+
+/// A user's command may leave directories that even their owner cannot write, as Go's module cache has.
+fn remove_tree(directory: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    if fs::remove_dir_all(directory).is_ok() {
+        return Ok(());
+    } else {
+        let mut left = vec![directory.to_owned()];
+        while let Some(directory) = left.pop() {
+            fs::set_permissions(&directory, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+            let entries = fs::read_dir(directory)?.flatten();
+            left.extend(entries.filter(|it| it.file_type().is_ok_and(|it| it.is_dir())).map(|it| it.path()));
+        }
+    }
     fs::remove_dir_all(directory)
 }
 

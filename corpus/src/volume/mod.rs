@@ -4,6 +4,7 @@
 //! use respell_corpus::VolumeId;
 //!
 //! assert_eq!("ntfs-3g".parse(), Ok(VolumeId::Ntfs3g));
+//! assert_eq!("simulated-macos".parse::<VolumeId>().map(VolumeId::real), Ok(VolumeId::ApfsCi));
 //! assert!(VolumeId::Vfat.recipe().is_some_and(|recipe| recipe.programs() == ["mkfs.fat"]));
 //! ```
 
@@ -16,8 +17,8 @@ use std::str::FromStr;
 pub use recipe::{
     ByCapacity, Capacity, Driver, Finish, Ntfs, Recipe, Suite, System, ZfsCase, ZfsDataset, ZfsForm,
 };
-pub use table::VolumeId;
-use table::{ENTRIES, Entry};
+use table::{ENTRIES, Entry, SIMULATED_ENTRIES};
+pub use table::{SIMULATED, VolumeId};
 
 /// An id or a glob that matches no volume. A stored record may name one, from another release.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -25,7 +26,7 @@ use table::{ENTRIES, Entry};
 pub struct UnknownVolume(pub String);
 
 impl VolumeId {
-    /// Every one, in the order in which lists show them.
+    /// Every real one, in the order in which lists show them.
     pub fn all() -> impl Iterator<Item = Self> {
         ENTRIES.iter().map(|(id, _)| *id)
     }
@@ -50,17 +51,39 @@ impl VolumeId {
         if let System::Linux(recipe) = self.system() { Some(recipe) } else { None }
     }
 
+    /// The simulation of a real volume, unless that is only a directory.
+    pub fn simulated(self) -> Option<Self> {
+        SIMULATED_ENTRIES.iter().map(|(id, _)| *id).find(|id| id.real() == self)
+    }
+
+    /// The volume that it simulates, or else itself.
+    pub fn real(self) -> Self {
+        if let Self::Simulated(real) = self { *real } else { self }
+    }
+
+    /// Whether it is a simulation.
+    pub fn is_simulated(self) -> bool {
+        matches!(self, Self::Simulated(_))
+    }
+
     fn entry(self) -> &'static Entry {
-        &ENTRIES.iter().find(|(id, _)| *id == self).expect("one macro makes the ids and the entries").1
+        let entries = if self.is_simulated() { &SIMULATED_ENTRIES } else { &ENTRIES };
+        &entries.iter().find(|(id, _)| *id == self).expect("one macro makes the ids and the entries").1
     }
 }
 
+/// `macos` and `windows` stand for the volumes that those systems are installed on.
 impl FromStr for VolumeId {
     type Err = UnknownVolume;
 
     fn from_str(text: &str) -> Result<Self, UnknownVolume> {
-        let found = ENTRIES.iter().find(|(_, entry)| entry.id == text);
-        found.map(|(id, _)| *id).ok_or_else(|| UnknownVolume(text.into()))
+        let real = |text| match text {
+            "macos" => Some(Self::ApfsCi),
+            "windows" => Some(Self::Ntfs8dot3),
+            _ => Self::all().find(|id| id.as_str() == text),
+        };
+        let found = text.strip_prefix(SIMULATED).map_or_else(|| real(text), |rest| real(rest)?.simulated());
+        found.ok_or_else(|| UnknownVolume(text.into()))
     }
 }
 
@@ -84,5 +107,6 @@ impl serde::Serialize for VolumeId {
 
 #[test]
 fn each_id_stands_once() {
-    assert!(VolumeId::all().all(|id| id.as_str().parse() == Ok(id)));
+    let simulated = VolumeId::all().filter_map(VolumeId::simulated);
+    assert!(VolumeId::all().chain(simulated).all(|id| id.as_str().parse() == Ok(id)));
 }

@@ -13,6 +13,8 @@ pub enum System {
     MacOs(&'static str),
     /// A virtual disk.
     Windows(Ntfs),
+    /// respell serves it through FUSE, on Linux.
+    Simulated,
 }
 
 impl From<Recipe> for System {

@@ -4,6 +4,9 @@ use std::sync::LazyLock;
 
 use super::recipe::{ByCapacity, Driver, Finish, Ntfs, Recipe, Suite, System, ZfsDataset};
 
+/// What the id of a simulated volume starts with.
+pub const SIMULATED: &str = "simulated-";
+
 const MKNTFS: &str = "mkntfs -Q -F";
 const MKEXFAT: &str = "mkfs.exfat -c 4K";
 
@@ -21,6 +24,8 @@ macro_rules! volumes {
         #[expect(missing_docs, reason = "`description` says what each is")]
         pub enum VolumeId {
             $($variant $(($family))?,)+
+            /// A FUSE filesystem that takes names as the model of that volume does.
+            Simulated(&'static VolumeId),
         }
 
         pub static ENTRIES: LazyLock<Vec<(VolumeId, Entry)>> = LazyLock::new(|| {
@@ -33,6 +38,16 @@ macro_rules! volumes {
         });
     };
 }
+
+/// One for each volume of a known kind, whether or not it has a model.
+pub static SIMULATED_ENTRIES: LazyLock<Vec<(VolumeId, Entry)>> = LazyLock::new(|| {
+    let simulated = |(real, entry): &'static (VolumeId, Entry)| {
+        let (id, description) =
+            (format!("{SIMULATED}{}", entry.id), format!("the names of {}", entry.description));
+        (VolumeId::Simulated(real), Entry { id, description, system: System::Simulated })
+    };
+    ENTRIES.iter().filter(|(_, entry)| !matches!(entry.system, System::Any)).map(simulated).collect()
+});
 
 volumes! {
     Host => ("host", "the temporary directory", System::Any),

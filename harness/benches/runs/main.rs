@@ -1,10 +1,11 @@
 //! The `respell` command, beside plainer ways to do its work.
 //!
-//! `cargo bench --bench runs -- WORD` runs the contests whose titles hold the word.
+//! `cargo bench --bench runs -- WORD` runs the contests whose names hold the word.
 
 mod commands;
 #[path = "../contest/mod.rs"]
 mod contest;
+mod simulated;
 mod sweep;
 
 use std::path::Path;
@@ -19,14 +20,18 @@ fn main() -> Result<()> {
     let word = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
     let directory = tempfile::tempdir()?;
     let directory = directory.path();
-    let contests = [
-        (commands::start_up(directory)?, 20),
-        (commands::protocol(directory)?, 5),
-        (commands::batching(directory), 3),
-        (sweep::contest(directory), 1),
+    // Some take long to prepare, so each is made only if it is wanted.
+    let contests: [(_, &dyn Fn() -> Result<_>, _); _] = [
+        ("start-up", &|| commands::start_up(directory), 20),
+        ("protocol", &|| commands::protocol(directory), 5),
+        ("batching", &|| Ok(commands::batching(directory)), 3),
+        ("sweep", &|| Ok(sweep::contest(directory)), 1),
+        ("simulated-cases", &|| Ok(simulated::cases(directory)), 1),
+        ("simulated-tree", &|| simulated::tree(directory), 3),
+        ("simulated-lookups", &simulated::lookups, 20),
     ];
-    for (contest, rounds) in contests.into_iter().filter(|(contest, _)| contest.title.contains(&word)) {
-        contest::print_ratios(contest, rounds)?;
+    for (_, contest, rounds) in contests.into_iter().filter(|(name, ..)| name.contains(&word)) {
+        contest::print_ratios(contest()?, rounds)?;
     }
     Ok(())
 }

@@ -55,11 +55,14 @@ impl<T, E: Into<anyhow::Error>> Usage<T> for Result<T, E> {
 }
 
 pub fn conclude(outcome: Outcome) -> ExitCode {
-    let (code, error) = match outcome {
-        Ok(status) => return ExitCode::from(status as u8),
-        Err(Failure::Usage(error)) => (2, error),
-        Err(Failure::CouldNotRun(error)) => (3, error),
-    };
+    match outcome {
+        Ok(status) => ExitCode::from(status as u8),
+        Err(Failure::Usage(error)) => fail(2, &error),
+        Err(Failure::CouldNotRun(error)) => fail(3, &error),
+    }
+}
+
+pub fn fail(code: u8, error: &anyhow::Error) -> ExitCode {
     // A reader such as `head` that has seen enough needs no message.
     let reader_left =
         error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe);

@@ -1,5 +1,6 @@
 //! The command line: one folder a group of commands, one file a command.
 
+mod exec;
 mod exit;
 mod gate;
 mod machine;
@@ -30,6 +31,10 @@ Exit codes: 0 passed or admitted, 1 failed or refused, 2 bad usage or input, 3 i
 enum Command {
     #[command(flatten)]
     Test(test::Command),
+    Exec(exec::Args),
+    #[cfg(target_os = "linux")]
+    #[command(hide = true)]
+    ExecRelay(exec::guest::RelayArgs),
     #[command(flatten)]
     Measure(measure::Command),
     #[command(flatten)]
@@ -42,7 +47,18 @@ enum Command {
 
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
-    exit::conclude(match Command::parse() {
+    let command = Command::try_parse().unwrap_or_else(|error| {
+        // Under `exec` a 2 would pass for the command's.
+        if error.use_stderr() && std::env::args_os().nth(1).is_some_and(|word| word == "exec") {
+            let _ = error.print();
+            std::process::exit(exec::FAILED.into());
+        }
+        error.exit()
+    });
+    exit::conclude(match command {
+        Command::Exec(command) => return command.run(),
+        #[cfg(target_os = "linux")]
+        Command::ExecRelay(command) => return command.run(),
         Command::Test(command) => command.run(),
         Command::Measure(command) => command.run(),
         Command::Publish(command) => command.run(),

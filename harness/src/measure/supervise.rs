@@ -58,7 +58,7 @@ impl Target {
         use VolumeId::{Exfat, ExfatFuse, Ntfs8dot3, Vfat};
         let filesystem = match self {
             Self::Mounted(_, mounted) if !mounted.is_scratch_image() => mounted.provenance().driver,
-            _ => return [Vfat, Exfat, ExfatFuse, Ntfs8dot3].contains(&self.id()),
+            _ => return [Vfat, Exfat, ExfatFuse, Ntfs8dot3].contains(&self.id().real()),
         };
         filesystem.to_lowercase().contains("fat") || filesystem == "msdos"
     }

@@ -5,11 +5,14 @@ use std::io;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use respell_corpus::Provenance;
 use rustix::fs::{FlockOperation, fcntl_lock};
 use rustix::mount::{UnmountFlags, unmount};
 use xshell::{Shell, cmd};
 
-use crate::{mount_table, tool};
+use crate::mount_table::{self, Mount};
+use crate::namespace::with_right_to_mount;
+use crate::tool;
 
 /// The files of a volume's directory.
 pub const MOUNT_POINT: &str = "m";
@@ -18,10 +21,12 @@ pub const IMAGE: &str = "image";
 pub const POOL: &str = "zpool";
 
 pub fn release_below(directory: &Path) -> io::Result<()> {
-    for mount in mount_table::all()?.iter().rev().filter(|mount| mount.point.starts_with(directory)) {
-        // A volume that is still in use leaves the tree now, and goes with its last user.
-        unmount(&mount.point, UnmountFlags::NOFOLLOW | UnmountFlags::DETACH)?;
-    }
+    // A simulated volume may be mounted over a user's directory.
+    let is_ours = |mount: &&Mount| {
+        mount.point.starts_with(directory)
+            || mount.filesystem == Provenance::SIMULATOR && mount.source.starts_with(directory)
+    };
+    mount_table::all()?.iter().rev().filter(is_ours).try_for_each(|mount| detach(&mount.point))?;
     for volume in super::volume_directories(directory, IMAGE)? {
         // This also detaches the copies of the mount that other processes' sandboxes have inherited.
         if fs::remove_dir(volume.join(MOUNT_POINT)).is_ok() {
@@ -30,6 +35,17 @@ pub fn release_below(directory: &Path) -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+/// A volume that is still in use leaves the tree now, and goes with its last user.
+fn detach(point: &Path) -> io::Result<()> {
+    match with_right_to_mount(|| Ok(unmount(point, UnmountFlags::NOFOLLOW | UnmountFlags::DETACH)?)) {
+        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+            let sh = Shell::new().map_err(io::Error::other)?;
+            tool::run_detached(cmd!(sh, "fusermount3 -u -z -- {point}")).map(drop).map_err(io::Error::other)
+        }
+        result => result,
+    }
 }
 
 /// Pools are named machine-wide, so the name is that of the run's directory and the volume's.

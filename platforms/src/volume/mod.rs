@@ -10,6 +10,8 @@
 //! ```
 
 mod mounted;
+#[cfg(target_os = "linux")]
+mod simulated;
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 #[cfg_attr(windows, path = "windows/mod.rs")]
@@ -22,11 +24,12 @@ use std::sync::{LazyLock, OnceLock};
 
 use respell_corpus::Name;
 pub use respell_corpus::volume::{Capacity, UnknownVolume};
-use respell_corpus::volume::{System, VolumeId};
+use respell_corpus::volume::{SIMULATED, System, VolumeId};
+use respell_model::filesystem::model;
 use wildmatch::WildMatch;
 
 use crate::tool::ToolError;
-use crate::{Scratch, Skip, guest};
+use crate::{Conflict, Scratch, Skip, guest};
 pub use mounted::Mounted;
 use mounted::VolumeDirectory;
 #[cfg(target_os = "linux")]
@@ -64,6 +67,9 @@ pub enum MountError {
     /// A file, or the working directory, could not be used.
     #[error(transparent)]
     Shell(#[from] xshell::Error),
+    /// A directory has names that the volume could not hold.
+    #[error("{}", .0.iter().map(Conflict::to_string).collect::<Vec<_>>().join("\n"))]
+    Conflicts(Vec<Conflict>),
     /// A system call failed at the step that is named.
     #[error("cannot {0}: {1}")]
     System(&'static str, io::Error),
@@ -82,11 +88,20 @@ fn failed_to<E: Into<io::Error>>(step: &'static str) -> impl FnOnce(E) -> MountE
     move |error| MountError::System(step, error.into())
 }
 
-/// Every volume that users can name, whether or not it can run here. The first is [`temporary`].
+/// Every real volume that users can name, whether or not it can run here. The first is [`temporary`].
 pub fn all() -> &'static [Volume] {
     static ALL: LazyLock<Vec<Volume>> = LazyLock::new(|| {
         let temporary = if wine_version().is_some() { VolumeId::Wine } else { VolumeId::Host };
         let ids = VolumeId::all().filter(|&id| id == temporary || !matches!(id.system(), System::Any));
+        ids.map(|id| Volume { id, availability: OnceLock::new() }).collect()
+    });
+    &ALL
+}
+
+/// The simulation of each volume that has a model.
+pub fn simulated() -> &'static [Volume] {
+    static ALL: LazyLock<Vec<Volume>> = LazyLock::new(|| {
+        let ids = VolumeId::all().filter_map(VolumeId::simulated).filter(|&id| model(id).is_some());
         ids.map(|id| Volume { id, availability: OnceLock::new() }).collect()
     });
     &ALL
@@ -99,19 +114,24 @@ pub fn temporary() -> &'static Volume {
 
 /// The volume with this id. Any that is only a directory is [`temporary`].
 pub fn get(id: VolumeId) -> &'static Volume {
-    all().iter().find(|volume| volume.id == id).unwrap_or(temporary())
+    find(id).unwrap_or(temporary())
+}
+
+fn find(id: VolumeId) -> Option<&'static Volume> {
+    all().iter().chain(simulated()).find(|volume| volume.id == id)
 }
 
 /// The volume that a user means by this id.
 pub fn named(id: &str) -> Result<&'static Volume, UnknownVolume> {
-    all().iter().find(|volume| volume.id.as_str() == id).ok_or_else(|| UnknownVolume(id.into()))
+    find(id.parse()?).ok_or_else(|| UnknownVolume(id.into()))
 }
 
-/// The volumes whose ids match a glob of `*` and `?`: at least one.
+/// The volumes whose ids match a glob of `*` and `?`: at least one. Only `simulated-…` matches simulated ones.
 pub fn matching(glob: &str) -> Result<Vec<&'static Volume>, UnknownVolume> {
-    let pattern = WildMatch::new(glob);
-    let volumes: Vec<_> = all().iter().filter(|volume| pattern.matches(volume.id.as_str())).collect();
-    if volumes.is_empty() { Err(UnknownVolume(glob.into())) } else { Ok(volumes) }
+    let (pattern, among) =
+        (WildMatch::new(glob), if glob.starts_with(SIMULATED) { simulated() } else { all() });
+    let volumes: Vec<_> = among.iter().filter(|volume| pattern.matches(volume.id.as_str())).collect();
+    if volumes.is_empty() { Ok(vec![named(glob)?]) } else { Ok(volumes) }
 }
 
 impl Volume {
@@ -140,6 +160,10 @@ impl Volume {
             System::Windows(ntfs) => {
                 system::check(*ntfs).map_or_else(Availability::Unavailable, |()| Availability::Native)
             }
+            #[cfg(target_os = "linux")]
+            System::Simulated => {
+                crate::simulated::check().map_or_else(Availability::Unavailable, |()| Availability::Native)
+            }
             _ => Availability::Unavailable(self.foreign()),
         };
         self.availability.get_or_init(work_out).clone()
@@ -167,7 +191,24 @@ impl Volume {
             System::MacOs(filesystem) => system::mount(filesystem, scratch, capacity),
             #[cfg(windows)]
             System::Windows(ntfs) => system::mount(*ntfs, scratch, capacity),
+            #[cfg(target_os = "linux")]
+            System::Simulated => simulated::mount(self.id, scratch),
             _ => Err(self.foreign().into()),
+        }
+    }
+
+    /// Shows a user's directory, at its own path, under the names of this simulated volume.
+    ///
+    /// A process that has one thread moves to a mount namespace of its own, if the system allows it.
+    pub fn mount_over(&self, scratch: &Scratch, directory: &Path) -> Result<Mounted, MountError> {
+        match self.id.system() {
+            #[cfg(target_os = "linux")]
+            System::Simulated => simulated::mount_over(self.id, scratch, directory),
+            _ => {
+                let _ = (scratch, directory);
+                let reason = format!("{} cannot be mounted over a directory", self.id);
+                Err(Skip::new(reason, "name a simulated volume, on Linux").into())
+            }
         }
     }
 
@@ -176,9 +217,11 @@ impl Volume {
         let system = match self.id.system() {
             System::MacOs(_) => "macOS",
             System::Windows(_) => "Windows",
-            System::Any | System::Linux(_) => "Linux",
+            System::Any | System::Linux(_) | System::Simulated => "Linux",
         };
-        Skip::new(format!("it is a {system} volume"), format!("run respell on {system}"))
+        let instead = self.id.simulated().filter(|_| cfg!(target_os = "linux"));
+        let instead = instead.map(|id| format!(", or use {id}")).unwrap_or_default();
+        Skip::new(format!("it is a {system} volume"), format!("run respell on {system}{instead}"))
     }
 }
 

@@ -1,5 +1,8 @@
 //! HFS+, by Apple's Technical Note TN1150: decomposed as stored, and compared through a case table.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use respell_corpus::Name;
 
 use super::unicode::{Version, reorder};
@@ -12,20 +15,70 @@ static CURRENT: Version = Version::new("3.2");
 static ORIGINAL: Version = Version::new("2.1");
 
 /// As macOS has it.
-pub(super) fn key(name: &str) -> Units {
-    let mut text: Vec<_> =
-        name.chars().flat_map(|c| decomposed(&CURRENT, c)).map(|c| CURRENT.classed(c)).collect();
-    reorder(&mut text);
-    text.into_iter().filter_map(|(c, _)| folded(c)).map(u32::from).collect()
+pub(super) fn key(name: &[u8]) -> Units {
+    compared(stored(name).chars())
 }
 
-/// As Linux's driver has it, which reads a stray byte as a question mark and reorders no marks.
+/// As macOS stores it, by `utf8_decodestr` in xnu's `bsd/vfs/vfs_utfconv.c`: each bad byte, and
+/// those of U+FFFE and U+FFFF, as `%XX`.
+pub(super) fn stored(name: &[u8]) -> String {
+    let escaped = |bytes: &[u8]| bytes.iter().map(|byte| format!("%{byte:02X}")).collect();
+    let text = pieces(name).map(|piece| match piece {
+        Ok(c @ ('\u{fffe}' | '\u{ffff}')) => escaped(c.to_string().as_bytes()),
+        Ok(c) => c.to_string(),
+        Err(byte) => escaped(&[byte]),
+    });
+    normalized(text.collect::<String>().chars()).collect()
+}
+
+/// It works on UTF-16 units, so nothing above U+FFFF is decomposed or counts as a mark.
+fn normalized(name: impl Iterator<Item = char>) -> impl Iterator<Item = char> {
+    let classed = |c: char| if c.len_utf16() == 1 { CURRENT.classed(c) } else { (c, 0) };
+    let mut text: Vec<_> = name.flat_map(|c| decomposed(&CURRENT, c)).map(classed).collect();
+    reorder(&mut text);
+    text.into_iter().map(|(c, _)| c)
+}
+
+fn compared(stored: impl Iterator<Item = char>) -> Units {
+    stored.filter_map(folded).map(u32::from).collect()
+}
+
+/// As Linux's driver has it, which reorders no marks.
 pub(super) fn linux_key(name: &[u8], quirks: Quirks) -> Units {
-    let read = pieces(name).map(|piece| piece.unwrap_or('?'));
     match quirks {
-        Quirks::Without => key(&read.collect::<String>()),
-        Quirks::With => read.flat_map(stored_by_linux).filter_map(folded).map(u32::from).collect(),
+        Quirks::Without => compared(normalized(read_by_linux(name))),
+        Quirks::With => compared(on_linux_disk(name)),
     }
+}
+
+fn read_by_linux(name: &[u8]) -> impl Iterator<Item = char> {
+    pieces(name).map(|piece| piece.unwrap_or('?'))
+}
+
+/// What Linux's driver writes to the disk.
+pub(super) fn on_linux_disk(name: &[u8]) -> impl Iterator<Item = char> {
+    read_by_linux(name).flat_map(stored_by_linux)
+}
+
+/// How it lists that: at each place, the character with the longest decomposition that stands there.
+pub(super) fn listed_by_linux(name: &[u8]) -> String {
+    static COMPOSITES: LazyLock<HashMap<Vec<char>, char>> = LazyLock::new(|| {
+        let images = ('\u{c0}'..='\u{fb4f}').filter(|&c| ORIGINAL.has(c)).map(|c| (stored_by_linux(c), c));
+        // Of single characters only marks are turned back. Where two share a decomposition, the first has it.
+        let is_composite = |(image, c): &(Vec<char>, char)| {
+            *image != [*c] && (image.len() > 1 || ORIGINAL.classed(*c).1 != 0)
+        };
+        images.filter(is_composite).rev().collect()
+    });
+    let text: Vec<_> = on_linux_disk(name).collect();
+    let (mut listed, mut rest) = (String::new(), &text[..]);
+    while let Some(&first) = rest.first() {
+        let composite = |length| Some((*COMPOSITES.get(rest.get(..length)?)?, length));
+        let (c, length) = (1..=3).rev().find_map(composite).unwrap_or((first, 1));
+        listed.push(if c == '\0' { '\u{2400}' } else { c });
+        rest = &rest[length..];
+    }
+    listed
 }
 
 /// Whether Linux's driver finds a name unequal to itself in the kernel's cache. Its comparison
@@ -45,7 +98,7 @@ pub fn never_cached(name: &Name) -> Name {
 
 fn stored_by_linux(c: char) -> Vec<char> {
     match c {
-        '\u{2400}' => vec!['\u{ffff}'],
+        '\u{2400}' => vec!['\0'],
         '\u{10000}'.. => vec!['?'; 4],
         // The driver's table has two bits for a length.
         _ => Some(in_unicode_2(c)).filter(|image| image.len() < 4).unwrap_or_else(|| vec![c]),
@@ -90,7 +143,7 @@ fn latin_twin(cyrillic: char) -> char {
 
 fn decomposed(version: &Version, c: char) -> Vec<char> {
     match c {
-        '\u{2000}'..='\u{2fff}' | '\u{f900}'..='\u{faff}' | '\u{2f800}'..='\u{2faff}' => vec![c],
+        '\u{2000}'..='\u{2fff}' | '\u{f900}'..='\u{faff}' | '\u{10000}'.. => vec![c],
         _ => version.apply(keys::nfd, c),
     }
 }
@@ -99,10 +152,13 @@ fn decomposed(version: &Version, c: char) -> Vec<char> {
 fn folded(c: char) -> Option<char> {
     match c {
         '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}' => None,
+        '\0' => Some('\u{ffff}'),
         // Unicode then took Mkhedruli for the lowercase of Asomtavruli.
         '\u{10a0}'..='\u{10c5}' => char::from_u32(u32::from(c) + 0x30),
         // The table leaves out a letter paired later, circled letters, and all that has a decomposition.
         '\u{1a6}' | '\u{24b6}'..='\u{24cf}' => Some(c),
+        // These had one in Unicode 2, to the Latin letters that they look like.
+        '\u{4d4}' | '\u{4d8}' | '\u{4e0}' | '\u{4e8}' => Some(c),
         _ if CURRENT.apply(keys::nfd, c) != [c] => Some(c),
         _ => Some(ORIGINAL.simple_lowercase(c)),
     }

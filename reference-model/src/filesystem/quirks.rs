@@ -105,7 +105,7 @@ impl Quirk {
     /// The quirk through which alone a volume merges two names; of several, the first.
     pub fn merging(volume: VolumeId, a: &Name, b: &Name) -> Option<&'static Self> {
         let suspect =
-            |quirk: &&Self| quirk.volumes.contains(&volume) && (quirk.touches(a) || quirk.touches(b));
+            |quirk: &&Self| quirk.volumes.contains(&volume.real()) && (quirk.touches(a) || quirk.touches(b));
         QUIRKS.iter().find(suspect).filter(|_| needs_a_quirk(volume, a, b))
     }
 

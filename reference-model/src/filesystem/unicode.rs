@@ -25,6 +25,9 @@ impl Version {
     }
 
     pub fn has(&self, c: char) -> bool {
+        if c.is_ascii() {
+            return true;
+        }
         let ranges = self.assigned.get_or_init(|| {
             match regex_syntax::parse(&format!(r"\p{{Age={}}}", self.number)).map(|age| age.into_kind()) {
                 Ok(HirKind::Class(Class::Unicode(class))) => class.ranges().to_vec(),

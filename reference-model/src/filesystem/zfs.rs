@@ -12,6 +12,7 @@ use super::{Piece, Quirks, Units, pieces, unit};
 use crate::keys;
 
 static UNICODE: Version = Version::new("5.0");
+const LONGEST_SEQUENCE: usize = 30;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Dataset {
@@ -31,6 +32,11 @@ impl Dataset {
             (_, Form::C | Form::D) => "normalises, at Unicode 5.0",
             (_, Form::Kc | Form::Kd) => "normalises compatibility forms, at Unicode 5.0",
         }
+    }
+
+    /// Such a dataset takes only UTF-8.
+    pub fn normalises(self) -> bool {
+        self.form != Form::None
     }
 
     pub fn key(self, name: &[u8], quirks: Quirks) -> Units {
@@ -74,10 +80,17 @@ impl Dataset {
     ) -> Vec<Classed> {
         let mut sequence = self.decomposed(first);
         let is_mark = |piece: &Piece| !is_hangul(first) && piece.is_ok_and(|c| UNICODE.classed(c).1 != 0);
-        while let Some(Ok(mark)) = rest.next_if(is_mark) {
+        while let Some(&Ok(mark)) = rest.peek().filter(|piece| is_mark(piece)) {
+            let marks = self.decomposed(mark);
+            // A joiner ends a sequence that is full, and the mark begins the next: `collect_a_seq`.
+            if sequence.len() + marks.len() > LONGEST_SEQUENCE {
+                sequence.push(('\u{34f}', 0));
+                break;
+            }
+            rest.next();
             // U+0345 becomes a capital iota, yet sorts as the mark that it was.
             let upcased = |(c, class)| (if upcases && c == '\u{345}' { '\u{399}' } else { c }, class);
-            sequence.extend(self.decomposed(mark).into_iter().map(upcased));
+            sequence.extend(marks.into_iter().map(upcased));
         }
         reorder(&mut sequence);
         sequence

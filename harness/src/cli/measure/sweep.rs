@@ -71,7 +71,8 @@ pub struct WorkerArgs {
 struct Summary {
     volume: VolumeId,
     depth: Depth,
-    path: Name,
+    /// A simulated volume's sweep is no recording, and is not kept.
+    path: Option<Name>,
     /// Of two or more single code points.
     classes: usize,
     ignored: usize,
@@ -84,7 +85,9 @@ struct Summary {
 impl Args {
     pub fn run(self) -> Outcome {
         let volumes = targets::select(&self.volume)?;
-        if let Some(unrecorded) = volumes.iter().find(|v| self.check && recording::get(v.id()).is_none()) {
+        if let Some(unrecorded) =
+            volumes.iter().find(|v| self.check && recording::get(v.id().real()).is_none())
+        {
             return Err(anyhow!("{} has no embedded recording to check against", unrecorded.id())).usage();
         }
         let dir = self.dir.as_deref().map(Mounted::dir).transpose().usage()?;
@@ -144,19 +147,20 @@ impl Args {
             None => measure::sweep(target, workspace, options, notify)?,
         };
         self.check_replaceable(target.id())?;
-        let path = recording.save_in(&self.out)?;
+        let path =
+            (!recording.provenance().is_simulated()).then(|| recording.save_in(&self.out)).transpose()?;
         notify(&format!("done in {:.1} s", started.elapsed().as_secs_f64()));
 
         let middle = recording.table(Frame::Middle).context("the recording has no code points")?;
         Ok(Summary {
             volume: target.id(),
             depth: recording.depth(),
-            path: Name::from(&path),
+            path: path.as_ref().map(Name::from),
             classes: middle.scalar_classes().count(),
             ignored: middle.ignored().map_or(0, Members::scalar_count),
             refused: middle.found.refused.values().map(Members::scalar_count).sum(),
             hung: recording.tables().map(|table| table.found.hung.len()).sum(),
-            drift: recording::get(target.id())
+            drift: recording::get(target.id().real())
                 .filter(|_| self.check)
                 .map(|embedded| embedded.drift(&recording)),
         })
@@ -168,6 +172,7 @@ impl Args {
             return writeln!(out, "{}", serde_json::json!({ "format": FORMAT, "sweeps": summaries }));
         }
         for Summary { volume, depth, path, classes, ignored, refused, hung, drift } in summaries {
+            let path = path.as_ref().map_or("simulated, so not recorded".into(), Name::to_string);
             writeln!(
                 out,
                 "{volume}: {depth} sweep, {classes} classes, {ignored} ignored, {refused} refused, {hung} hung: {path}"
