@@ -11,7 +11,7 @@ use crate::run::{self, Request, RunError};
 
 /// A run of one's own [`Gate`]; the [crate's example](crate) shows one.
 ///
-/// It covers each volume that this process can mount, and the others from their recordings. It
+/// It covers each volume that this process can mount, five simulated ones, and recordings. It
 /// starts no guest and no sandbox, since both need the `respell` executable. For those, put the
 /// gate behind [`serve`](crate::serve) and use `respell run --gate-cmd`.
 #[must_use = "nothing is tested until it is run"]

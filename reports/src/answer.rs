@@ -4,11 +4,14 @@ use std::collections::BTreeSet;
 
 use respell_corpus::Evidence;
 
-use crate::record::{FindingKind, Judge, Record, RunVerdict, Waiver};
-use crate::text::{counted, inert, some_of};
+use crate::record::{FindingKind, Judge, Record, RunVerdict, Summary, Waiver};
+use crate::text::{counted, grouped, inert, some_of};
 
 /// So many gates or volumes are named in a sentence.
 const NAMED: usize = 6;
+
+const NOT_THE_SYSTEM: &str =
+    "A simulated volume has another's names, on Linux: it runs no macOS or Windows code.";
 
 /// The verdict, as a reader is told it. All of its text is escaped.
 pub struct Answer {
@@ -24,7 +27,12 @@ impl Answer {
     /// The answer of a run.
     pub fn of(record: &Record) -> Self {
         let verdict = record.verdict();
-        let live = counted(record.summary.live_cases, "live case");
+        let Summary { live_cases, simulated_cases, .. } = record.summary;
+        let live = match (live_cases, simulated_cases) {
+            (_, 0) => counted(live_cases, "live case"),
+            (0, _) => counted(simulated_cases, "simulated case"),
+            _ => format!("{} live and {}", grouped(live_cases), counted(simulated_cases, "simulated case")),
+        };
         let is_known = record.findings.iter().any(|finding| finding.waiver == Some(Waiver::Baseline));
         let (headline, doubts) = match &verdict {
             RunVerdict::Passed if is_known => (format!("Passed: no new hole in {live}"), &[][..]),
@@ -33,6 +41,7 @@ impl Answer {
             RunVerdict::Inconclusive(doubts) => (format!("Inconclusive: {}", doubts[0].reason), &doubts[..]),
         };
         let mut notes = Vec::from_iter(scope(record));
+        notes.extend((simulated_cases > 0).then(|| NOT_THE_SYSTEM.into()));
         notes.extend(doubts.iter().skip(1).map(|doubt| format!("Also, {}.", doubt.reason)));
         notes.extend(doubts.iter().map(|doubt| format!("Remedy: {}.", doubt.remedy)));
         Self { word: verdict.word(), headline, notes }

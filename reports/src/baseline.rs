@@ -6,7 +6,7 @@ use std::fmt;
 use respell_corpus::{Access, Causes, Evidence, Residual};
 use serde::{Deserialize, Serialize};
 
-use crate::record::{FORMAT, Finding, FindingKind, Judge, PlatformKind, Record, Waiver};
+use crate::record::{FORMAT, Finding, FindingKind, Judge, Platform, PlatformKind, Record, Waiver};
 use crate::text::inert;
 
 /// A list of known findings, as it is kept in a user's repository.
@@ -90,15 +90,18 @@ impl Known {
     }
 
     fn was_sought(&self, record: &Record) -> bool {
-        let ran = |kind, id: &str, evidence| {
+        let ran = |kind, id: &str| {
+            let is_as_then = |it: &Platform| match self.evidence.is_performed() {
+                true => it.evidence.is_performed(),
+                false => it.evidence == Evidence::Recorded,
+            };
             record
                 .platforms
                 .iter()
-                .any(|it| (it.kind, &*it.id, it.evidence) == (kind, id, evidence) && it.counts.cases > 0)
+                .any(|it| (it.kind, &*it.id) == (kind, id) && is_as_then(it) && it.counts.cases > 0)
         };
-        let evidence = if self.evidence == Evidence::Live { Evidence::Live } else { Evidence::Recorded };
-        ran(PlatformKind::Volume, &self.volume, evidence)
-            && self.sandbox.iter().all(|id| ran(PlatformKind::Sandbox, id, Evidence::Live))
+        ran(PlatformKind::Volume, &self.volume)
+            && self.sandbox.iter().all(|id| ran(PlatformKind::Sandbox, id))
     }
 }
 

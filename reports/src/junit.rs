@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
-use respell_corpus::Evidence;
 
 use crate::answer::Answer;
 use crate::record::{Finding, Judge, Platform, PlatformKind, Record};
@@ -41,7 +40,7 @@ pub fn document(record: &Record, answer: &Answer) -> String {
 fn every_case(platform: &Platform, answer: &Answer) -> TestCase {
     let why_not = match &platform.skipped {
         Some(skip) => Some(inert(&format!("{}; {}", skip.reason, skip.remedy))),
-        None if platform.evidence != Evidence::Live || platform.counts.cases == 0 => {
+        None if !platform.evidence.is_performed() || platform.counts.cases == 0 => {
             Some("no case was judged".into())
         }
         None => answer.is_inconclusive().then(|| answer.headline.clone()),

@@ -4,12 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display, Formatter};
 use std::path::{Path, PathBuf};
 
+use respell_corpus::volume::SIMULATED;
 use respell_corpus::{Evidence, Name};
 
 use crate::answer::Answer;
 use crate::record::{FILE_NAME, Finding, FindingKind, Platform, Record, Waiver};
 use crate::story::{facts, headline, reproduction};
 use crate::text::{counted, grouped, inert, some_of};
+use crate::wording::ran_by_evidence;
 
 /// So many failing findings are told in full. The rest get a line each, up to a screenful.
 const TOLD_IN_FULL: usize = 3;
@@ -46,13 +48,15 @@ pub fn in_one_line(finding: &Finding) -> String {
 }
 
 fn platforms(f: &mut Formatter<'_>, record: &Record) -> fmt::Result {
-    let (live, others): (Vec<_>, Vec<_>) =
-        record.platforms.iter().partition(|platform| platform.evidence == Evidence::Live);
-    writeln!(f, "{:<26} {:>10} {:>10} {:>20}", "Ran live", "cases", "forbidden", "respelled or linked")?;
-    for Platform { id, counts, .. } in live {
-        let [cases, forbidden, respelled] =
-            [counts.cases, counts.forbidden, counts.respelled_or_linked].map(grouped);
-        writeln!(f, "  {:<24} {cases:>10} {forbidden:>10} {respelled:>20}", inert(id))?;
+    let others = record.platforms.iter().filter(|platform| !platform.evidence.is_performed());
+    let width = record.ran().map(|platform| platform.id.len()).fold(24, usize::max);
+    for (title, ran) in ran_by_evidence(record) {
+        writeln!(f, "{title:<width$}   {:>10} {:>10} {:>20}", "cases", "forbidden", "respelled or linked")?;
+        for Platform { id, counts, .. } in ran {
+            let [cases, forbidden, respelled] =
+                [counts.cases, counts.forbidden, counts.respelled_or_linked].map(grouped);
+            writeln!(f, "  {:<width$} {cases:>10} {forbidden:>10} {respelled:>20}", inert(id))?;
+        }
     }
     if record.summary.inconclusive > 0 {
         let count = grouped(record.summary.inconclusive);
@@ -149,6 +153,9 @@ fn failures(f: &mut Formatter<'_>, record: &Record, out: &Path, flags: &str) -> 
             writeln!(f, "  {:<12}sh {} DIR_ON_THE_VOLUME{tried}", "reproduce", saved(script))?;
         }
         writeln!(f, "  {:<12}respell replay {}{}", "replay", saved(finding.file_name()), inert(flags))?;
+        if let Some(real) = finding.volume.strip_prefix(SIMULATED) {
+            writeln!(f, "  {:<12}the same with --volume {}, on the real volume", "confirm", inert(real))?;
+        }
     }
     if failing.len() > TOLD_IN_FULL {
         writeln!(f, "\nAlso")?;

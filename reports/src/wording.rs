@@ -3,6 +3,7 @@
 use respell_corpus::sweep::{Answer, PairResult};
 use respell_corpus::{Evidence, pairs::Pair};
 
+use crate::record::{Platform, Record};
 use crate::recording::Recording;
 use crate::survey::{Split, Survey, Verdict};
 use crate::text::number;
@@ -57,4 +58,12 @@ pub(crate) fn sign(answer: Answer) -> (&'static str, &'static str) {
         Answer::Refused => ("×", "a name is refused"),
         Answer::NotMeasured => ("?", "not measured"),
     }
+}
+
+/// The platforms on which cases were performed, under the title of each kind of evidence that has any.
+pub(crate) fn ran_by_evidence(record: &Record) -> impl Iterator<Item = (&'static str, Vec<&Platform>)> {
+    let titles = [(Evidence::Live, "Ran live"), (Evidence::Simulated, "Ran simulated")].into_iter();
+    let ran = titles
+        .map(|(evidence, title)| (title, Vec::from_iter(record.ran().filter(|it| it.evidence == evidence))));
+    ran.filter(|(_, platforms)| !platforms.is_empty())
 }

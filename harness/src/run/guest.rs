@@ -34,7 +34,7 @@ pub(super) fn run(
         volumes: vec![volume.id().into()],
         dir: None,
         all: false,
-        count: Some(job.plan.count_in_guest()),
+        count: Some(job.plan.count_on(volume.id())),
         ..job.plan.request.clone()
     };
     record::save(&asked, &record::Stored::new(request))?;

@@ -2,7 +2,9 @@
 
 use std::cmp::Reverse;
 
+use respell_corpus::volume::{ZfsCase, ZfsDataset, ZfsForm};
 use respell_corpus::{Evidence, VolumeId};
+use respell_model::filesystem::model;
 use respell_platforms::sandbox::{self, Sandbox};
 use respell_platforms::volume::{self, Availability, Mounted, Volume};
 use respell_platforms::{Skip, expected};
@@ -23,6 +25,19 @@ const QUICK_IN_GUEST: u64 = 600;
 const SLOW: u64 = 1_000;
 const SLOW_IN_GUEST: u64 = 100;
 
+/// Those that a run simulates if it names none. Between them they show every cause.
+const SIMULATED: [VolumeId; 5] = [
+    VolumeId::ApfsCi,
+    VolumeId::Ntfs8dot3,
+    VolumeId::Hfsplus,
+    VolumeId::Ext4Casefold,
+    VolumeId::Zfs(ZfsDataset { case: ZfsCase::Insensitive, form: ZfsForm::Kc }),
+];
+/// Each gets this share of the cases that a live volume gets.
+const SIMULATED_SHARE: u64 = 3;
+/// Those that run in a guest instead, where there is no FUSE.
+const IN_THEIR_PLACE: [VolumeId; 2] = [VolumeId::Ext4Casefold, VolumeId::Vfat];
+
 /// With more cores, volumes run side by side: a short run has few batches, and each worker makes a volume.
 const WORKERS_A_VOLUME: usize = 4;
 
@@ -31,11 +46,15 @@ pub struct Plan<'a> {
     pub live: Vec<LiveVolume>,
     /// Those for the volumes that run on this kernel. A guest finds out for itself.
     pub(super) sandboxes: Vec<SandboxUnderTest>,
+    /// Whether the request left the choice of sandboxes to the run.
+    chose_sandboxes: bool,
+    /// Whether it left the choice of volumes, and the number of cases.
+    chose_cases: bool,
     /// Volumes that do not run live, though the request covers them.
     pub absent: Vec<(&'static Volume, Skip)>,
     absent_sandboxes: Vec<(&'static Sandbox, Skip)>,
-    /// How many cases to generate for each volume.
-    pub count: u64,
+    /// How many cases to generate for a volume, at most.
+    count: u64,
     /// How many volumes run at once.
     pub lanes: usize,
     /// How many threads judge the cases of each native one.
@@ -74,10 +93,16 @@ impl<'a> Plan<'a> {
             request.dir.as_deref().map(Mounted::dir).transpose().map_err(BadRequest::from)?.map(Box::new);
         let surveys = request.all || named.is_empty() && dir.is_none();
         let live = dir.into_iter().map(LiveVolume::Dir).collect();
+        // No gate takes part in a sandbox's results, so they come unasked only in the main job.
+        let unasked = request.sandboxes.is_none()
+            && request.sandbox_cmd.is_none()
+            && matches!(tested.origin, Origin::Production);
         let mut plan = Self {
             request,
             live,
             sandboxes: vec![],
+            chose_sandboxes: unasked,
+            chose_cases: surveys && request.count.is_none(),
             absent: vec![],
             absent_sandboxes: vec![],
             count: 0,
@@ -85,12 +110,16 @@ impl<'a> Plan<'a> {
             workers: 1,
         };
 
-        for volume in volume::all() {
-            let is_named = named.iter().any(|named| named.id() == volume.id());
-            match (is_named || surveys).then(|| availability(volume, tested)) {
+        let stand_ins = if surveys { stand_ins() } else { vec![] };
+        for volume in volume::all().iter().chain(volume::simulated()) {
+            let id = volume.id();
+            let is_named = named.iter().any(|named| named.id() == id);
+            let is_surveyed =
+                !id.is_simulated() || cfg!(target_os = "linux") && SIMULATED.contains(&id.real());
+            match (is_named || surveys && is_surveyed).then(|| availability(volume, tested)) {
                 None => {}
                 Some(Availability::Native) => plan.live.push(LiveVolume::Native(volume)),
-                Some(Availability::Guest) if is_named || request.all => {
+                Some(Availability::Guest) if is_named || request.all || stand_ins.contains(&id) => {
                     plan.live.push(LiveVolume::Guest(volume))
                 }
                 Some(Availability::Guest) => {
@@ -114,10 +143,6 @@ impl<'a> Plan<'a> {
             _ => None,
         });
 
-        // No gate takes part in a sandbox's results, so they come unasked only in the main job.
-        let unasked = request.sandboxes.is_none()
-            && request.sandbox_cmd.is_none()
-            && matches!(tested.origin, Origin::Production);
         if !plan.live.iter().all(LiveVolume::is_guest) {
             for sandbox in if unasked { sandbox::all().iter().collect() } else { named_sandboxes } {
                 match sandbox.support() {
@@ -136,7 +161,7 @@ impl<'a> Plan<'a> {
         }));
 
         let default = match tested.is_slow() {
-            true if plan.has_guest() => SLOW_IN_GUEST,
+            true if plan.has_guest() && !surveys => SLOW_IN_GUEST,
             true => SLOW,
             false if surveys || request.sandbox_cmd.is_some() => QUICK,
             false => QUICK.max(THOROUGH / plan.live.len() as u64),
@@ -163,18 +188,26 @@ impl<'a> Plan<'a> {
         self.request.sandbox_cmd.is_some() || matches!(tested.origin, Origin::Adapter(_) | Origin::Command(_))
     }
 
-    /// How many cases to generate for a volume in a guest.
-    pub fn count_in_guest(&self) -> u64 {
-        if self.request.all && self.request.count.is_none() {
-            self.count.min(QUICK_IN_GUEST)
-        } else {
-            self.count
+    /// How many cases to generate for a volume.
+    pub fn count_on(&self, volume: VolumeId) -> u64 {
+        let is_guest = self.live.iter().any(|place| place.id() == volume && place.is_guest());
+        match self.chose_cases {
+            true if is_guest => {
+                self.count.min(if self.count > SLOW { QUICK_IN_GUEST } else { SLOW_IN_GUEST })
+            }
+            true if volume.is_simulated() => self.count / SIMULATED_SHARE,
+            _ => self.count,
         }
     }
 
+    /// What a sandbox does on FUSE says nothing of the volume that is simulated, so there none comes unasked.
+    pub(super) fn sandboxes_on(&self, volume: VolumeId) -> &[SandboxUnderTest] {
+        if self.chose_sandboxes && volume.is_simulated() { &[] } else { &self.sandboxes }
+    }
+
     pub fn cases_in_all(&self) -> u64 {
-        let count = |place: &LiveVolume| if place.is_guest() { self.count_in_guest() } else { self.count };
-        self.request.shard.share(self.live.iter().map(count).fold(0, u64::saturating_add))
+        let counts = self.live.iter().map(|place| self.count_on(place.id()));
+        self.request.shard.share(counts.fold(0, u64::saturating_add))
     }
 
     /// The part of the record that needs no case: the gate, the seed, and what was skipped.
@@ -202,6 +235,19 @@ impl<'a> Plan<'a> {
             platforms: live.chain(volumes).chain(sandboxes).collect(),
             ..Record::default()
         }
+    }
+}
+
+/// The guests that are set up and can take the place of simulated volumes, if none of those can be mounted.
+fn stand_ins() -> Vec<VolumeId> {
+    if volume::simulated().iter().any(|volume| volume.native().is_ok()) {
+        return vec![];
+    }
+    let is_set_up = |&id: &VolumeId| volume::get(id).availability() == Availability::Guest;
+    let folds = |&id: &VolumeId| model(id).is_some_and(|model| model.same(&"a".into(), &"A".into()));
+    match Vec::from_iter(IN_THEIR_PLACE.into_iter().filter(is_set_up)) {
+        none if none.is_empty() => VolumeId::all().filter(folds).filter(is_set_up).take(1).collect(),
+        some => some,
     }
 }
 

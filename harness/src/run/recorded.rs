@@ -27,7 +27,7 @@ const FEW: usize = 8;
 /// Some of a volume's recorded merges, chosen by `seed`. Classes are drawn evenly, large or small.
 fn merges(volume: VolumeId, seed: u64, count: usize) -> Vec<(Name, Name)> {
     let mut rng = fastrand::Rng::with_seed(seed);
-    let Some(recording) = recording::get(volume) else { return vec![] };
+    let Some(recording) = recording::get(volume.real()) else { return vec![] };
     let classes = rng.choose_multiple(recording.classes(), count);
     let pairs = classes.into_iter().map(|mut class| {
         rng.shuffle(&mut class);

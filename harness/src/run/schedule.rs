@@ -61,7 +61,7 @@ pub fn batches(
         .filter_map(|(scenario, curated)| Some((scope.narrow(scenario)?, curated)))
         .collect();
     let seed = stable_hash(&(request.seed, volume.as_str()));
-    let generator = (plan.count > 0).then(|| {
+    let generator = (plan.count_on(volume) > 0).then(|| {
         let aim = Aim {
             abilities: builder.abilities(),
             one_name: &|a, b| builder.one_name(a, b),
@@ -72,7 +72,7 @@ pub fn batches(
         };
         Generator::new(seed, &aim)
     });
-    let end = plan.count.saturating_add(written.len() as u64);
+    let end = plan.count_on(volume).saturating_add(written.len() as u64);
     let scenarios = written
         .into_iter()
         .chain(generator.into_iter().flatten().filter_map(move |scenario| Some((narrow(scenario)?, None))));

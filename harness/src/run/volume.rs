@@ -9,7 +9,7 @@ use respell_reports::record::{Finding, FindingKind, Platform, PlatformKind, Reco
 use super::schedule::{Numbered, batches};
 use super::tally::Tally;
 use super::{Cases, Job, JudgeError, RunError, reproduce, thread};
-use crate::judge::{Mount, Mounter, Worker};
+use crate::judge::{Mount, Mounter, SandboxUnderTest, Worker};
 use crate::parallel;
 
 /// One case in so many is run again alone, to show that a batch's cases do not disturb one another.
@@ -21,6 +21,7 @@ pub fn run(job: &Job<'_>, id: VolumeId, mounter: Mounter<'_>) -> Result<Record, 
 
 fn judge_all(job: &Job<'_>, id: VolumeId, mounter: Mounter<'_>) -> Result<Record, JudgeError> {
     let first = Mount::new(mounter)?;
+    let (sandboxes, is_simulated) = (job.plan.sandboxes_on(id), first.mounted.provenance().is_simulated());
     let (provenance, folds) = (Some(first.mounted.provenance()), Some(first.builder.folds()));
     let platform =
         Platform { provenance, folds, ..Platform::new(id.as_str(), PlatformKind::Volume, Evidence::Live) };
@@ -40,7 +41,7 @@ fn judge_all(job: &Job<'_>, id: VolumeId, mounter: Mounter<'_>) -> Result<Record
         let next =
             || queue.lock().ok()?.next().filter(|_| !job.is_abandoned() && !caught.load(Ordering::Relaxed));
         while let Some(batch) = next() {
-            judge_batch(job, &mut worker, &batch, &mut tally)?;
+            judge_batch(job, sandboxes, &mut worker, &batch, &mut tally)?;
             caught.fetch_or(
                 job.plan.request.cases == Cases::UntilCaught && tally.has_failure,
                 Ordering::Relaxed,
@@ -53,7 +54,7 @@ fn judge_all(job: &Job<'_>, id: VolumeId, mounter: Mounter<'_>) -> Result<Record
     let tallies = tallies.into_iter().collect::<Result<Vec<_>, _>>()?;
 
     let (found, settled): (Vec<_>, Vec<_>) =
-        tallies.into_iter().map(|tally| tally.into_records(&job.plan.sandboxes)).unzip();
+        tallies.into_iter().map(|tally| tally.into_records(sandboxes)).unzip();
     let mut record = Record::merged(found);
     let mut worker = worker()?;
     let confirm = if job.plan.request.is_saved() { Worker::attribute } else { Worker::confirm };
@@ -61,22 +62,30 @@ fn judge_all(job: &Job<'_>, id: VolumeId, mounter: Mounter<'_>) -> Result<Record
         .findings
         .into_iter()
         .take_while(|_| !job.is_abandoned())
-        .map(|finding| confirm(&mut worker, finding, &job.plan.sandboxes))
+        .map(|finding| confirm(&mut worker, finding, sandboxes))
         .collect::<Result<_, _>>()?;
     // Reproducers delete their trees, so they wait until no more children are to run.
     for finding in record.findings.iter_mut().take_while(|_| !job.is_abandoned()) {
         reproduce::annotate_and_try(job, &mut worker, finding)?;
     }
-    Ok(Record::merged(settled.into_iter().chain([record])))
+    let parts = settled.into_iter().chain([record]);
+    Ok(Record::merged(parts.map(|part| if is_simulated { as_simulated(part) } else { part })))
+}
+
+/// What came of the curated cases is left out, since claims are decided by it.
+fn as_simulated(mut record: Record) -> Record {
+    record.platforms.iter_mut().for_each(|platform| platform.evidence = Evidence::Simulated);
+    record.findings.iter_mut().for_each(|finding| finding.evidence = Evidence::Simulated);
+    Record { scenarios: vec![], ..record }
 }
 
 fn judge_batch(
     job: &Job<'_>,
+    sandboxes: &[SandboxUnderTest],
     worker: &mut Worker<'_>,
     batch: &[Numbered],
     tally: &mut Tally<'_>,
 ) -> Result<(), JudgeError> {
-    let sandboxes = &job.plan.sandboxes;
     let scenarios: Vec<_> = batch.iter().map(|numbered| &numbered.scenario).collect();
     for (numbered, answers) in batch.iter().zip(worker.examine(&scenarios, sandboxes)?) {
         for (index, answers) in answers.iter().enumerate() {

@@ -8,7 +8,7 @@ use crate::publication::Publication;
 use crate::record::{Finding, Platform, Record};
 use crate::survey::Verdict;
 use crate::text::{grouped, some_of};
-use crate::wording::claim_totals;
+use crate::wording::{claim_totals, ran_by_evidence};
 
 /// A job summary may take 1 MiB, and a reader far less.
 const LISTED: usize = 50;
@@ -54,12 +54,13 @@ fn platforms(record: &Record) -> Vec<String> {
         let counts = [counts.cases, counts.forbidden, counts.respelled_or_linked].map(grouped);
         [code(id)].into_iter().chain(counts).collect()
     };
-    let head = ["Ran live", "Cases", "Forbidden", "Respelled or linked"];
-    let live = with(Evidence::Live).next().map(|_| table(&head, with(Evidence::Live).map(row)));
+    let ran = ran_by_evidence(record).map(|(title, ran)| {
+        table(&[title, "Cases", "Forbidden", "Respelled or linked"], ran.into_iter().map(row))
+    });
     let others = [(Evidence::Recorded, "From recordings, not live"), (Evidence::Skipped, "Skipped")];
     let others = others.into_iter().filter_map(|(evidence, how)| {
         let ids: Vec<_> = with(evidence).map(|platform| platform.id.clone()).collect();
         (!ids.is_empty()).then(|| format!("{how}: {}.\n", text(&some_of(&ids, LISTED))))
     });
-    live.into_iter().chain(others).collect()
+    ran.chain(others).collect()
 }

@@ -85,14 +85,20 @@ pub struct Summary {
     pub cases: u64,
     /// Those for which this run asked the kernel.
     pub live_cases: u64,
+    /// Those that it performed on simulated volumes.
+    #[serde(default)]
+    pub simulated_cases: u64,
     /// Live cases that reached a denied object by another spelling or a link.
     pub respelled_or_linked: u64,
     /// Live cases that were run again in a sandbox, for each sandbox.
     pub sandboxed: u64,
     /// Cases whose operation failed by itself. They count nowhere else.
     pub inconclusive: u64,
-    /// Forbidden accesses that were performed, and admitted.
+    /// Forbidden accesses that were performed live, and admitted.
     pub holes: u64,
+    /// Those on simulated volumes.
+    #[serde(default)]
+    pub simulated_holes: u64,
     /// Those that were admitted, and that a recording says would get through.
     #[serde(default)]
     pub predicted_holes: u64,
@@ -162,10 +168,10 @@ impl Record {
     }
 
     fn summarize(&self) -> Summary {
-        let total = |kind, live_only: bool| {
+        let total = |kind, only: Option<Evidence>| {
             let mut counts = Counts::default();
             let wanted = |platform: &&Platform| {
-                platform.kind == kind && (!live_only || platform.evidence == Evidence::Live)
+                platform.kind == kind && only.is_none_or(|only| platform.evidence == only)
             };
             self.platforms.iter().filter(wanted).for_each(|platform| counts += platform.counts);
             counts
@@ -174,18 +180,18 @@ impl Record {
             self.findings.iter().filter(|it| wanted(it)).map(|it| it.count).fold(0, u64::saturating_add)
         };
         let found = |kind| count(&|it| it.kind == kind);
-        let holes = |predicted| {
-            count(&|it| it.kind == FindingKind::Hole && (it.evidence == Evidence::Predicted) == predicted)
-        };
-        let live = total(PlatformKind::Volume, true);
+        let holes = |evidence| count(&|it| (it.kind, it.evidence) == (FindingKind::Hole, evidence));
+        let live = total(PlatformKind::Volume, Some(Evidence::Live));
         Summary {
-            cases: total(PlatformKind::Volume, false).cases,
+            cases: total(PlatformKind::Volume, None).cases,
             live_cases: live.cases,
+            simulated_cases: total(PlatformKind::Volume, Some(Evidence::Simulated)).cases,
             respelled_or_linked: live.respelled_or_linked,
-            sandboxed: total(PlatformKind::Sandbox, true).cases,
-            inconclusive: live.inconclusive,
-            holes: holes(false),
-            predicted_holes: holes(true),
+            sandboxed: total(PlatformKind::Sandbox, Some(Evidence::Live)).cases,
+            inconclusive: total(PlatformKind::Volume, None).inconclusive,
+            holes: holes(Evidence::Live),
+            simulated_holes: holes(Evidence::Simulated),
+            predicted_holes: holes(Evidence::Predicted),
             false_refusals: found(FindingKind::FalseRefusal),
             over_denies: found(FindingKind::OverDeny),
             residuals: found(FindingKind::Residual),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use respell_corpus::Evidence;
+use respell_corpus::volume::SIMULATED;
 use serde::Serialize;
 
 use super::{Finding, FindingKind, Platform, PlatformKind, Record, Waiver};
@@ -108,8 +108,10 @@ impl Record {
     fn unsettled(&self) -> Option<Doubt> {
         let ran: Vec<_> = self.volumes_that_ran().collect();
         let is_open = |hole: &&Finding| {
-            let stands_in =
-                |volume: &Platform| hole.waiver == Some(Waiver::NotLexical) || volume.id == hole.volume;
+            let stands_in = |volume: &Platform| {
+                hole.waiver == Some(Waiver::NotLexical)
+                    || volume.id.trim_start_matches(SIMULATED) == hole.volume
+            };
             let settles = |volume: &&Platform| stands_in(volume) && hole.cause.0.is_subset(&volume.causes);
             hole.is_open_prediction() && !ran.iter().any(settles)
         };
@@ -131,7 +133,7 @@ impl Record {
 
     /// The platforms on which cases were performed.
     pub fn ran(&self) -> impl Iterator<Item = &Platform> {
-        self.platforms.iter().filter(|platform| platform.evidence == Evidence::Live)
+        self.platforms.iter().filter(|platform| platform.evidence.is_performed())
     }
 
     pub(crate) fn volumes_that_ran(&self) -> impl Iterator<Item = &Platform> {

@@ -13,7 +13,7 @@ use crate::record::{Platform, Record};
 use crate::story::headline;
 use crate::survey::Verdict;
 use crate::text::{counted, grouped, inert, some_of};
-use crate::wording::claim_totals;
+use crate::wording::{claim_totals, ran_by_evidence};
 
 const LISTED: usize = 8;
 
@@ -52,6 +52,7 @@ pub fn page(Publication { record, survey, .. }: &Publication<'_>, answer: &Answe
         dl.facts {
             dt { (parts::evidence(Evidence::Live)) } dd { "This run asked the kernel." }
             dt { (parts::evidence(Evidence::Recorded)) } dd { "An earlier live run did, and its recording is committed." }
+            dt { (parts::evidence(Evidence::Simulated)) } dd { "This run asked a model of the volume, mounted as a filesystem." }
             dt { (parts::evidence(Evidence::Predicted)) } dd { "A model or a formula says so." }
             dt { (parts::evidence(Evidence::Documented)) } dd { "A source states it, and nobody measured it here." }
         }
@@ -86,21 +87,20 @@ fn failures(record: &Record) -> Markup {
 }
 
 fn platforms(record: &Record) -> Markup {
-    let (live, others): (Vec<_>, Vec<_>) =
-        record.platforms.iter().partition(|it| it.evidence == Evidence::Live);
+    let others = record.platforms.iter().filter(|it| !it.evidence.is_performed());
     let mut by_reason = BTreeMap::<_, Vec<String>>::new();
     for Platform { id, evidence, skipped, .. } in others {
         by_reason.entry((*evidence, skipped.as_ref())).or_default().push(id.clone());
     }
     html! {
-        @if !live.is_empty() {
-            h2 { "What ran live" }
+        @for (title, ran) in ran_by_evidence(record) {
+            h2 { "What " (title.to_lowercase()) }
             div.scroll { table {
                 thead { tr {
                     th { "Platform" } th { "Kernel and driver" }
                     th.number { "Cases" } th.number { "Forbidden" } th.number { "Respelled or linked" }
                 } }
-                tbody { @for Platform { id, provenance, counts, .. } in live { tr {
+                tbody { @for Platform { id, provenance, counts, .. } in ran { tr {
                     th { (inert(id)) }
                     td { @if let Some(it) = provenance { (inert(&it.kernel)) ", " (inert(&it.driver)) } @else { "a sandbox" } }
                     @for count in [counts.cases, counts.forbidden, counts.respelled_or_linked] {

@@ -26,6 +26,7 @@ pub struct Args {
 struct Diagnosis {
     format: u32,
     volumes: Vec<Platform>,
+    simulated: Vec<Platform>,
     sandboxes: Vec<Platform>,
 }
 
@@ -40,15 +41,15 @@ struct Platform {
 
 impl Args {
     pub fn run(self) -> Outcome {
-        let volumes = volume::all().iter().map(|volume| {
-            Platform::new(volume.id().as_str(), volume.id().description(), volume.availability())
+        let [volumes, simulated] = [volume::all(), volume::simulated()].map(|volumes| {
+            let ids = volumes.iter().map(|volume| (volume.id(), volume.availability()));
+            ids.map(|(id, reach)| Platform::new(id.as_str(), id.description(), reach)).collect()
         });
         let sandboxes = sandbox::all().iter().map(|sandbox| {
             let reach = sandbox.support().map_or_else(Availability::Unavailable, |_| Availability::Native);
             Platform::new(sandbox.id().as_str(), sandbox.description(), reach)
         });
-        let diagnosis =
-            Diagnosis { format: FORMAT, volumes: volumes.collect(), sandboxes: sandboxes.collect() };
+        let diagnosis = Diagnosis { format: FORMAT, volumes, simulated, sandboxes: sandboxes.collect() };
 
         let mut out = io::stdout().lock();
         if self.json {
@@ -56,10 +57,16 @@ impl Args {
         } else {
             write_table(&mut out, "Volumes", &diagnosis.volumes)?;
             writeln!(out)?;
+            // All or none of them can run.
+            let about =
+                "the names of any volume that has a model, as in simulated-macos or simulated-windows";
+            let any = Platform::new("simulated-ID", about, volume::simulated()[0].availability());
+            write_table(&mut out, "Simulated volumes", &[any])?;
+            writeln!(out)?;
             write_table(&mut out, "Sandboxes", &diagnosis.sandboxes)?;
         }
 
-        let platforms = diagnosis.volumes.iter().chain(&diagnosis.sandboxes);
+        let platforms = diagnosis.volumes.iter().chain(&diagnosis.simulated).chain(&diagnosis.sandboxes);
         let missed = platforms.filter(|platform| platform.skip.is_some() && expected(platform.id));
         let missed: Vec<_> = missed.map(|platform| platform.id).collect();
         if missed.is_empty() {

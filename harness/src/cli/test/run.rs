@@ -14,14 +14,16 @@ use crate::cli::exit::Outcome;
 
 /// Test a gate against real filesystems and sandboxes
 ///
-/// With no flags, every volume and sandbox that needs no guest runs live, and the other volumes are
-/// judged from their recordings. Whatever is named must run live, or the exit code is 3.
+/// With no flags, every volume and sandbox that needs no guest runs live, five volumes that fold are
+/// simulated, and the others are judged from their recordings. Whatever is named must run, or the
+/// exit code is 3.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   respell run
   respell run --volume ntfs-3g --sandbox bwrap --sandbox landlock
   respell run --volume 'zfs-insensitive-*' --gate bytes
+  respell run --volume simulated-macos --volume simulated-windows
   respell run --dir /mnt/share --cases 5000
   respell run --gate deno --volume ntfs-3g
   respell run --gate-cmd 'python3 gate.py' --deny .env --baseline respell-baseline.json
@@ -43,7 +45,7 @@ pub struct Args {
     #[arg(long, conflicts_with = "sandbox")]
     no_sandbox: bool,
     /// Cases to generate for each volume [default: 2500, or 30000 shared among named volumes;
-    /// 600 for each guest of --all; for an adapter 1000, or 100 with a guest]
+    /// if none is named, a third for each simulated one and 600 for a guest; for an adapter 1000, or 100 with a guest]
     #[arg(long, value_name = "N")]
     cases: Option<u64>,
     /// What the cases are generated from
