@@ -40,7 +40,7 @@ fn its_own_failures_have_the_codes_of_env() {
     user.shell("respell exec --volume host -- ./tmp", 126);
     user.shell("respell exec --volume nowhere -- true", 125).has("unknown volume");
     user.shell("respell exec -- true", 125).has("--volume");
-    user.shell("respell exec --volume macos -- true", 125).has("use simulated-apfs-ci");
+    user.shell("respell exec --volume macos -- true", 125).has("put simulated- before its id");
     user.shell("respell exec --volume host --here -- true", 125).has("name a simulated volume");
     assert_nothing_is_left(&user);
 }

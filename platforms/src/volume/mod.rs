@@ -219,8 +219,7 @@ impl Volume {
             System::Windows(_) => "Windows",
             System::Any | System::Linux(_) | System::Simulated => "Linux",
         };
-        let instead = self.id.simulated().filter(|_| cfg!(target_os = "linux"));
-        let instead = instead.map(|id| format!(", or use {id}")).unwrap_or_default();
+        let instead = if cfg!(target_os = "linux") { ", or put simulated- before its id" } else { "" };
         Skip::new(format!("it is a {system} volume"), format!("run respell on {system}{instead}"))
     }
 }
