@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use respell_corpus::{Cause, Evidence, VolumeId};
 use respell_platforms::{guest, live, volume};
-use respell_reports::record::{self, Record};
+use respell_reports::record::{self, Finding, Record};
 use user::User;
 
 fn with_fuse() -> Option<User> {
@@ -67,14 +67,15 @@ fn a_simulated_sweep_agrees_with_the_real_one_and_is_not_recorded() {
 }
 
 #[test]
-fn without_fuse_a_default_run_takes_a_guest_or_is_inconclusive() {
+fn without_fuse_a_default_run_takes_a_guest_that_is_set_up() {
     let can_hide = volume::get(VolumeId::Ntfs3g).native().and_then(|_| guest::check(VolumeId::Ext4Casefold));
     let Some(()) = live("guest", can_hide) else { return };
     let user = User::new();
     let closed = "mount --bind /dev/fuse /dev/fuse; mount -o remount,bind,nodev /dev/fuse";
     let run = format!("unshare -m sh -ec '{closed}; respell run --gate bytes --cases 20'");
-    user.shell(&format!("RESPELL_CACHE=empty {run}"), 3)
-        .has("Inconclusive")
-        .has("Skipped: simulated-apfs-ci");
-    user.shell(&run, 1).has("on ext4-casefold (cause: case; live");
+    let said = user.shell(&format!("RESPELL_CACHE=empty {run}"), 1);
+    said.has("Skipped: simulated-apfs-ci").has("It folds no names");
+    user.shell(&run, 1);
+    let is_live_hole = |it: &Finding| (&*it.volume, it.evidence) == ("ext4-casefold", Evidence::Live);
+    assert!(record_of(&user).failing().any(is_live_hole));
 }

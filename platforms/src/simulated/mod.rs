@@ -36,7 +36,8 @@ pub fn check() -> Result<(), Skip> {
     };
     let work_out = || {
         fs::File::options().read(true).write(true).open("/dev/fuse").map_err(|error| {
-            let remedy = "make it readable and writable; give Docker --device /dev/fuse --cap-add SYS_ADMIN";
+            let remedy =
+                "let this user open /dev/fuse, or give Docker --device /dev/fuse --cap-add SYS_ADMIN";
             Skip::new(format!("/dev/fuse cannot be opened ({})", error.kind()), remedy)
         })?;
         trial().or_else(|error| namespace::enter().and_then(|()| trial()).map_err(|_| error)).map_err(

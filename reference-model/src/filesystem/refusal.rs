@@ -34,7 +34,7 @@ pub enum Reason {
 
 /// An error of Linux. For a volume of macOS or Windows it is the nearest one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, clippy::upper_case_acronyms, reason = "they are errno(3)'s")]
+#[expect(missing_docs, reason = "they are errno(3)'s")]
 pub enum Errno {
     EILSEQ,
     EINVAL,
