@@ -14,6 +14,7 @@ mod path;
 mod provenance;
 pub mod recordings;
 mod residual;
+pub mod respelling;
 mod sandbox;
 pub mod sweep;
 pub mod volume;

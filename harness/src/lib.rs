@@ -35,11 +35,13 @@ mod embed;
 pub mod gates;
 mod judge;
 mod measure;
+mod names;
 mod parallel;
 mod peer;
 mod perform;
 mod publish;
 pub mod run;
+mod utf16;
 
 /// For this crate's own binary and tests. It may change in any release.
 #[doc(hidden)]

@@ -80,10 +80,11 @@ fn each_command_has_examples_and_no_color_is_obeyed() {
     };
     let overview = help(&[], "1");
     assert_eq!([help(&[], "").contains('\x1b'), overview.contains('\x1b')], [true, false]);
-    let listed = overview.lines().skip_while(|&line| line != "Commands:").skip(1);
-    let commands: Vec<_> = listed.map_while(|line| line.split_whitespace().next()).collect();
-    assert!(commands.contains(&"run"), "{overview}");
-    for command in commands.into_iter().filter(|&command| command != "help") {
+    let listed =
+        overview.lines().take_while(|&line| line != "Options:").filter(|line| line.starts_with("  "));
+    let commands: Vec<_> = listed.filter_map(|line| line.split_whitespace().next()).collect();
+    assert!(commands.starts_with(&["run"]) && commands.contains(&"selftest"), "{overview}");
+    for command in commands {
         assert!(help(&[command], "1").contains("Example"), "{command}");
     }
 }

@@ -224,7 +224,7 @@ fn explain_says_how_each_answer_is_known() {
         ("never", r"ne\u{200d}ver", "ext4-casefold", "merged", "predicted"),
         ("Ж", "ж", "ntfs-3g", "merged", "recorded"),
         ("ß", "ss", "apfs-ci", "merged", "documented"),
-        (".env", "ENV~1", "vfat", "merged", "recorded"),
+        (".env", "ENV~1", "vfat", "depends", "recorded"),
         ("x?y", "xy", "vfat", "refused", "recorded"),
     ] {
         let document = json(&["explain", a, b, "--json"]);
@@ -266,7 +266,7 @@ fn bad_input_is_one_line_and_exit_2() {
     let long = "a".repeat(2000);
     for (args, cause) in [
         (&["explain", r"a\q", "b"][..], "bad escape"),
-        (&["explain", "a/b", "b"], "is a path"),
+        (&["spellings", "a/b"], "is a path"),
         (&["spellings", ""], "no file can be named"),
         (&["spellings", &long], "at most"),
         (&["classes", "ext9"], "no recording of 'ext9'"),

@@ -47,7 +47,7 @@ pub fn d147(name: &str) -> String {
 /// `toNFKC_Casefold`: each character by itself, less ignorables, then NFC over the whole.
 pub fn nfkc_casefold(name: &str) -> String {
     let folded: String = name.chars().map(|c| d147(c.encode_utf8(&mut [0; 4]))).collect();
-    ComposingNormalizer::new_nfc().normalize(&without_ignorables(&folded)).into_owned()
+    nfc(&without_ignorables(&folded))
 }
 
 /// The standard library's lowercase of its uppercase.
@@ -64,6 +64,11 @@ pub fn without_ignorables(name: &str) -> String {
 /// Canonical decomposition.
 pub fn nfd(name: &str) -> String {
     DecomposingNormalizer::new_nfd().normalize(name).into_owned()
+}
+
+/// Canonical composition.
+pub fn nfc(name: &str) -> String {
+    ComposingNormalizer::new_nfc().normalize(name).into_owned()
 }
 
 /// Compatibility decomposition.

@@ -20,6 +20,7 @@ pub fn start_up(directory: &Path) -> Result<Contest> {
         ("key", "key .ENV"),
         ("check", "check --grant grant.toml write notes.txt"),
         ("explain", "explain Straße.txt STRASSE.TXT"),
+        ("spellings", "spellings Straße.txt"),
         ("exec", "exec --volume simulated-windows -- true"),
     ];
     let entrants = entrants.map(|(name, words)| running(name, respell(directory, words))).into();

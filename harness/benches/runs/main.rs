@@ -5,6 +5,7 @@
 mod commands;
 #[path = "../contest/mod.rs"]
 mod contest;
+mod scan;
 mod simulated;
 mod sweep;
 
@@ -24,6 +25,8 @@ fn main() -> Result<()> {
     let contests: [(_, &dyn Fn() -> Result<_>, _); _] = [
         ("start-up", &|| commands::start_up(directory), 20),
         ("protocol", &|| commands::protocol(directory), 5),
+        ("scan-listed", &|| scan::listed(directory), 5),
+        ("scan-mixed", &|| scan::mixed(directory), 3),
         ("batching", &|| Ok(commands::batching(directory)), 3),
         ("sweep", &|| Ok(sweep::contest(directory)), 1),
         ("simulated-cases", &|| Ok(simulated::cases(directory)), 1),

@@ -3,15 +3,16 @@
 mod exec;
 mod exit;
 mod gate;
+mod help;
 mod machine;
 mod measure;
+mod names;
 mod publish;
 mod test;
-mod utf16;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 use exit::Outcome;
 
@@ -24,6 +25,7 @@ use exit::Outcome;
 Examples:
   respell run
   respell run --gate-cmd 'python3 my_gate.py'
+  respell scan package.tgz
   respell explain .env '.e\\u{200d}nv'
 
 Exit codes: 0 passed or admitted, 1 failed or refused, 2 bad usage or input, 3 inconclusive or could not run"
@@ -36,6 +38,8 @@ enum Command {
     #[command(hide = true)]
     ExecRelay(exec::guest::RelayArgs),
     #[command(flatten)]
+    Names(names::Command),
+    #[command(flatten)]
     Measure(measure::Command),
     #[command(flatten)]
     Publish(publish::Command),
@@ -47,7 +51,8 @@ enum Command {
 
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
-    let command = Command::try_parse().unwrap_or_else(|error| {
+    let matches = help::grouped(Command::command()).try_get_matches();
+    let command = matches.and_then(|matches| Command::from_arg_matches(&matches)).unwrap_or_else(|error| {
         // Under `exec` a 2 would pass for the command's.
         if error.use_stderr() && std::env::args_os().nth(1).is_some_and(|word| word == "exec") {
             let _ = error.print();
@@ -60,6 +65,7 @@ pub fn main() -> ExitCode {
         #[cfg(target_os = "linux")]
         Command::ExecRelay(command) => return command.run(),
         Command::Test(command) => command.run(),
+        Command::Names(command) => command.run(),
         Command::Measure(command) => command.run(),
         Command::Publish(command) => command.run(),
         Command::Gate(command) => command.run(),

@@ -1,11 +1,9 @@
-//! Sweeps volumes, holds the models to what they find, and answers from the recordings.
+//! Sweeps volumes, and holds the models to what they find.
 
 pub mod agreement;
-pub mod explain;
 mod journal;
 pub mod model_check;
 mod monitor;
-pub mod spellings;
 mod supervise;
 mod sweep;
 pub mod vectors;

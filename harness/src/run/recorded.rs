@@ -16,12 +16,12 @@ use respell_reports::recording;
 use super::{Job, JudgeError, RunError, plan, reproduce};
 use crate::gates::{Scope, Verdict, planted};
 use crate::judge::Mount;
-use crate::measure::spellings::{Holder, spellings};
+use crate::names::spellings::{Holder, spellings};
 
 /// How many of a volume's recorded merges a gate is asked about, and how many aim the generator.
 const ASKED: usize = 100;
 const AIMED: usize = 24;
-/// How many a slow gate is asked about, and how many spellings of a user's name for each set of volumes.
+/// How many a slow gate is asked about, and how many spellings of each kind of a user's name.
 const FEW: usize = 8;
 
 /// Some of a volume's recorded merges, chosen by `seed`. Classes are drawn evenly, large or small.

@@ -46,7 +46,7 @@ impl Args {
         if let Some(language) = self.emit {
             printer.out.write_all(language.module().as_bytes())?;
         } else if self.names.is_empty() {
-            printer.filter(crate::cli::utf16::decoded(io::stdin().lock()).usage()?)?;
+            printer.filter(crate::utf16::decoded(io::stdin().lock()).usage()?)?;
         } else {
             self.names.iter().try_for_each(|name| printer.print(name.as_encoded_bytes()))?;
         }

@@ -1,10 +1,7 @@
-//! Commands that measure volumes, or answer from their recordings.
+//! Commands that measure volumes, or print what their recordings hold.
 
 mod check_model;
 mod classes;
-mod explain;
-mod name;
-mod spellings;
 mod sweep;
 mod targets;
 mod vectors;
@@ -13,8 +10,6 @@ use super::Outcome;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    Explain(explain::Args),
-    Spellings(spellings::Args),
     Classes(classes::Args),
     Vectors(vectors::Args),
     Sweep(sweep::Args),
@@ -26,8 +21,6 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> Outcome {
         match self {
-            Self::Explain(args) => args.run(),
-            Self::Spellings(args) => args.run(),
             Self::Classes(args) => args.run(),
             Self::Vectors(args) => args.run(),
             Self::Sweep(args) => args.run(),
