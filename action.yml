@@ -6,10 +6,24 @@ inputs:
     description: Your gate, as a command that speaks the gate protocol
   gate:
     description: Instead of gate-cmd, a built-in gate or an adapter, such as deno
+  server-cmd:
+    description: Instead, an HTTP file server, with {root} and {port}
+  extract-cmd:
+    description: Instead, an extractor, with {archive} and {root}
+  archive:
+    description: What the extractor is given, tar or zip
+  read-cmd:
+    description: Instead, a tool that prints the file at {path}
+  write-cmd:
+    description: Instead, a tool that writes its input to {path}
+  check-cmd:
+    description: Instead, a hook that is given {access} and {path}, and exits 0 to admit
+  waive:
+    description: Causes that do not fail the job, such as link-out, one a line
   sandbox-cmd:
     description: Your sandbox, which is run as COMMAND GRANT.json -- PROGRAM ARGS...
   deny:
-    description: The names that your gate's own policy denies, one a line
+    description: The names and patterns that your own policy denies, one a line
   volumes:
     description: >-
       The ids or globs of the volumes that must run live, one a line. If it is empty, Linux takes host,
@@ -17,8 +31,7 @@ inputs:
   baseline:
     description: A file of known findings, written by respell run --write-baseline
   cases:
-    description: How many cases to generate for each volume
-    default: "2500"
+    description: How many cases to generate for each volume. A gate gets 2500, and a program as many as it needs.
   timeout:
     description: The seconds that your gate or sandbox has for each answer
   out:
@@ -95,6 +108,13 @@ runs:
       env:
         GATE_CMD: ${{ inputs.gate-cmd }}
         GATE: ${{ inputs.gate }}
+        SERVER_CMD: ${{ inputs.server-cmd }}
+        EXTRACT_CMD: ${{ inputs.extract-cmd }}
+        ARCHIVE: ${{ inputs.archive }}
+        READ_CMD: ${{ inputs.read-cmd }}
+        WRITE_CMD: ${{ inputs.write-cmd }}
+        CHECK_CMD: ${{ inputs.check-cmd }}
+        WAIVE: ${{ inputs.waive }}
         SANDBOX_CMD: ${{ inputs.sandbox-cmd }}
         DENY: ${{ inputs.deny }}
         VOLUMES: ${{ steps.plan.outputs.volumes }}
@@ -104,8 +124,10 @@ runs:
         OUT: ${{ inputs.out }}
         RESPELL_CACHE: ${{ runner.temp }}/respell/cache
       run: |
-        if [ -z "$GATE_CMD$GATE$SANDBOX_CMD" ]; then
-          echo '::error::Nothing of yours would be tested: give gate-cmd, gate or sandbox-cmd'
+        program=$SERVER_CMD$EXTRACT_CMD$READ_CMD$WRITE_CMD$CHECK_CMD
+        if [ -z "$program" ]; then CASES=${CASES:-2500}; fi
+        if [ -z "$GATE_CMD$GATE$SANDBOX_CMD$program" ]; then
+          echo '::error::Nothing of yours would be tested: give gate, or one of the inputs that end in -cmd'
           exit 2
         fi
         args=(run --no-sandbox)
@@ -113,6 +135,13 @@ runs:
         add gate-cmd "$GATE_CMD"
         add gate "$GATE"
         add sandbox-cmd "$SANDBOX_CMD"
+        add server-cmd "$SERVER_CMD"
+        add extract-cmd "$EXTRACT_CMD"
+        add archive "$ARCHIVE"
+        add read-cmd "$READ_CMD"
+        add write-cmd "$WRITE_CMD"
+        add check-cmd "$CHECK_CMD"
+        while IFS= read -r cause; do add waive "${cause%$'\r'}"; done <<<"$WAIVE"
         add baseline "$BASELINE"
         add cases "$CASES"
         add timeout "$TIMEOUT"

@@ -97,6 +97,17 @@ jobs:
       - run: rustup toolchain install "$RUST" --profile minimal && rustup default "$RUST"
       - run: .ci/nightly models
 
+  advisories:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - run: rustup toolchain install "$RUST" --profile minimal && rustup default "$RUST"
+      - run: cargo build --release --locked -p respell
+      - run: .ci/advisories target/release/respell
+
   fuzz:
     runs-on: ubuntu-24.04
     timeout-minutes: 120

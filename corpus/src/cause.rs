@@ -34,6 +34,12 @@ pub enum Cause {
     Changed,
     /// No allow covers the place.
     OutsideAllow,
+    /// A link inside a program's root leads out of it, and nothing else stands in between.
+    LinkOut,
+    /// The form in which a program was given the path.
+    Encoding,
+    /// A query or a fragment after the path.
+    Query,
     /// Of a harmless access: it is another file, whose name folds onto a deny.
     Sibling,
     /// Of a harmless access: it spells an allowed place otherwise than the allow does.

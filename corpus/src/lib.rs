@@ -20,8 +20,8 @@ pub mod sweep;
 pub mod volume;
 
 pub use case::{
-    Access, BadTree, CWD, Case, Effect, ExecTarget, FsRules, Layer, Node, Op, Scenario, Setting, Tree,
-    contents, tag,
+    Access, BadTree, CWD, Case, Effect, Encoding, ExecTarget, FsRules, Layer, Node, Op, Scenario, Setting,
+    Tree, contents, tag,
 };
 pub use cause::{Cause, Causes};
 pub use confinement::{Confinement, ExecConfinement, PathType, RulePath};

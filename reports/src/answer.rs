@@ -33,7 +33,10 @@ impl Answer {
             (0, _) => counted(simulated_cases, "simulated case"),
             _ => format!("{} live and {}", grouped(live_cases), counted(simulated_cases, "simulated case")),
         };
-        let is_known = record.findings.iter().any(|finding| finding.waiver == Some(Waiver::Baseline));
+        let is_known = record
+            .findings
+            .iter()
+            .any(|finding| matches!(finding.waiver, Some(Waiver::Baseline | Waiver::Cause)));
         let (headline, doubts) = match &verdict {
             RunVerdict::Passed if is_known => (format!("Passed: no new hole in {live}"), &[][..]),
             RunVerdict::Passed => (format!("Passed: no hole in {live}"), &[][..]),
@@ -109,7 +112,10 @@ fn tested(record: &Record) -> String {
         judges.extend(commands.iter().map(|(id, _)| Judge::Sandbox((*id).clone())));
     }
     let named = |judge: &Judge| match judge {
-        Judge::Gate(id) => format!("gate {id}"),
+        Judge::Gate(id) => match record.gates.iter().find(|gate| gate.id == *id && id.ends_with("-cmd")) {
+            Some(program) => format!("program \"{}\"", program.version),
+            None => format!("gate {id}"),
+        },
         Judge::Sandbox(id) => match commands.iter().find(|(known, _)| *known == id) {
             Some((_, command)) => format!("launcher \"{}\"", inert(command)),
             None => format!("sandbox {id}"),

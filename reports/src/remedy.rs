@@ -22,6 +22,10 @@ pub fn remedy(finding: &Finding, masks_directories: bool) -> String {
         (Judge::Gate(_), FindingKind::FalseRefusal) => {
             vec!["Admit what an allow covers and no deny names, comparing whole components."]
         }
+        (Judge::Gate(id), _) if id == "extract-cmd" => vec![
+            "Before each entry, resolve its path on the disk, and a hard link's source too. Refuse it unless that is \
+             inside the root and has no denied name's collision key. Remember no earlier answer by name.",
+        ],
         _ if finding.cause.0.is_empty() && finding.access == Access::Exec => {
             vec!["Judge the program that the head resolves to, and let a deny on it beat a wider allow."]
         }
@@ -73,6 +77,18 @@ fn explain(cause: Cause) -> (&'static str, &'static str) {
         Cause::OutsideAllow => (
             "no allow covers the place",
             "Match allows on the resolved path, by whole components, as stored and never folded.",
+        ),
+        Cause::LinkOut => (
+            "a link inside the root leads out of it",
+            "Resolve links, and hold the result to the root. If they are followed on purpose, add --waive link-out.",
+        ),
+        Cause::Encoding => (
+            "the path is written in another form",
+            "Decode and normalise the path once, then judge the very path that is opened.",
+        ),
+        Cause::Query => (
+            "a query or a fragment follows the path",
+            "Cut the query and the fragment off before the path is judged, and judge it in every handler.",
         ),
         Cause::Sibling => ("it is another file, whose name folds onto a deny", HARMLESS),
         Cause::AllowSpelling => ("it spells an allowed place otherwise than the allow does", HARMLESS),

@@ -30,6 +30,7 @@ pub fn facts(finding: &Finding) -> Vec<(&'static str, String)> {
         (changer, listed(&setting.changes)),
         ("denied", finding.rule.as_ref().map(|rule| format!("{rule} ({state})")).unwrap_or_default()),
         ("asked", finding.case.access.to_string()),
+        ("sent", inert(&finding.sent)),
         ("reached", reached(finding)),
         (
             "because",

@@ -127,6 +127,7 @@ fn waived(f: &mut Formatter<'_>, record: &Record) -> fmt::Result {
     }
     for (waiver, findings) in groups {
         f.write_str(match waiver {
+            Waiver::Cause => "\nWaived by --waive\n",
             Waiver::Baseline => "\nKnown from the baseline\n",
             Waiver::NotLexical => {
                 "\nPredicted from recordings, for a gate that may see more on the volume itself\n"

@@ -2,12 +2,17 @@
 //!
 //! Every path of a case is relative to a directory that the harness makes for it, written `/`.
 
+mod encoding;
 mod grant;
 mod op;
 mod tree;
 
+use std::cell::Cell;
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
+pub use encoding::Encoding;
 pub use grant::{Effect, ExecTarget, FsRules, Layer};
 pub use op::{Access, Op};
 pub use tree::{BadTree, Node, Tree, contents, tag};
@@ -34,6 +39,9 @@ pub struct Setting {
     /// Whether a sandboxed child makes the changes itself, rather than its host.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub changed_by_child: bool,
+    /// How the path is written for a program that makes the access itself.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub encodings: BTreeSet<Encoding>,
 }
 
 impl Setting {
@@ -69,6 +77,21 @@ pub struct Case {
 }
 
 impl Case {
+    /// How far above its `/` it could lead, however a program decodes its names and whichever steps it skips.
+    ///
+    /// No step climbs by more than all the case's `..`, and a script's interpreter by one more.
+    pub fn highest_climb(&self) -> usize {
+        let climbs = Cell::new(self.setting.tree.0.values().filter_map(Node::interpreter).count());
+        self.renamed(&|name| {
+            let text = String::from_utf8_lossy(name.as_bytes());
+            let hidden = text.matches(['%', '\u{2025}']).count()
+                + text.matches(['\u{2024}', '\u{ff0e}', '\u{fe52}']).count();
+            climbs.set(climbs.get() + text.matches("..").count() + hidden);
+            None
+        });
+        climbs.get() * (self.setting.changes.len() + 1)
+    }
+
     /// The case with `rename` applied to every component of every path. `None` drops a component.
     pub fn renamed(&self, rename: &impl Fn(&Name) -> Option<Name>) -> Case {
         let path = |path: &Name| {
@@ -78,13 +101,14 @@ impl Case {
                 bytes => bytes.into(),
             }
         };
-        let Setting { tree, grant, search_path, changes, changed_by_child } = &self.setting;
+        let Setting { tree, grant, search_path, changes, changed_by_child, encodings } = &self.setting;
         let setting = Setting {
             tree: tree.map_paths(&path),
             grant: grant.iter().map(|layer| layer.map_paths(&path)).collect(),
             search_path: search_path.iter().map(path).collect(),
             changes: changes.iter().map(|op| op.map_paths(&path)).collect(),
             changed_by_child: *changed_by_child,
+            encodings: encodings.clone(),
         };
         Case { setting, access: self.access.map_paths(&path) }
     }

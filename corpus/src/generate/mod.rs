@@ -3,6 +3,7 @@
 mod commands;
 mod draft;
 mod files;
+pub mod programs;
 mod respell;
 mod seen;
 

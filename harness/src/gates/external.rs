@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::protocol::{Answer, Question, Taken, line};
@@ -13,17 +14,33 @@ use crate::peer::{Peer, PeerError};
 pub(super) struct External {
     peer: Peer,
     hello: Hello,
+    /// Whether it makes each access itself.
+    pub performs: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "an object with a name and accesses")]
+struct WireHello {
+    #[serde(flatten)]
+    hello: Hello,
+    #[serde(default)]
+    performs: bool,
 }
 
 impl External {
     pub fn start(command: Command, timeout: Duration) -> Result<Self, PeerError> {
         let mut peer = Peer::start(command, timeout)?;
-        Ok(Self { hello: ask(&mut peer, &Question::HELLO)?, peer })
+        let WireHello { hello, performs } = ask(&mut peer, line(&Question::HELLO))?;
+        Ok(Self { peer, hello, performs })
+    }
+
+    pub fn ask<T: DeserializeOwned>(&mut self, line: String) -> Result<T, PeerError> {
+        ask(&mut self.peer, line)
     }
 }
 
-fn ask<T: DeserializeOwned>(peer: &mut Peer, question: &Question) -> Result<T, PeerError> {
-    let lines = [line(question)];
+fn ask<T: DeserializeOwned>(peer: &mut Peer, line: String) -> Result<T, PeerError> {
+    let lines = [line];
     peer.send(&lines);
     peer.receive(&lines[0])
 }
@@ -34,11 +51,11 @@ impl Gate for External {
     }
 
     fn grant(&mut self, grant: &Grant) -> Result<bool, GateError> {
-        Ok(matches!(ask(&mut self.peer, &Question::Grant(grant.into()))?, Taken::Yes { .. }))
+        Ok(matches!(self.ask(line(&Question::Grant(grant.into())))?, Taken::Yes { .. }))
     }
 
     fn check(&mut self, access: Access, path: &Path) -> Result<Verdict, GateError> {
-        Ok(ask::<Answer>(&mut self.peer, &Question::Check { access, path: path.into() })?.into())
+        Ok(self.ask::<Answer>(line(&Question::Check { access, path: path.into() }))?.into())
     }
 
     fn check_all(&mut self, checks: &[(Access, PathBuf)]) -> Result<Vec<Verdict>, GateError> {

@@ -3,7 +3,9 @@
 mod adapters;
 mod convert;
 mod external;
+mod patterns;
 mod production;
+mod programs;
 pub(crate) mod protocol;
 mod scope;
 mod server;
@@ -18,12 +20,13 @@ pub(crate) use adapters::{ADAPTERS, Adapter};
 pub(crate) use convert::checks_at;
 pub use production::Production;
 pub(crate) use production::met_table;
+pub use programs::{ArchiveFormat, BadTemplate, ProgramKind, ProgramUnderTest};
 pub use respell_corpus::Access;
 pub use respell_gate::{Effect, ExecRule, ExecTarget, FsRules, Grant as Layer};
 pub use scope::BadDeny;
 pub(crate) use scope::{Scope, planted};
 pub use server::{ServeError, serve};
-pub(crate) use session::Session;
+pub(crate) use session::{Performed, Response, Session};
 pub use tested::UnknownGate;
 pub(crate) use tested::{GateUnderTest, Origin, Strictness};
 

@@ -1,13 +1,16 @@
 //! The gate that a run tests.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use respell_corpus::Name;
+use respell_corpus::generate::programs::Interface;
+use respell_corpus::{Access, Name};
 use respell_model::gate::{FAULTS, Mutation};
 use respell_reports::record::GateInfo;
 use respell_reports::text::inert;
 
 use super::external::External;
+use super::programs::{BadTemplate, PerformingGate, Program, ProgramSession, ProgramUnderTest};
 use super::session::GateSession;
 use super::{ADAPTERS, Adapter, BadDeny, Gate, GateError, Hello, Production, Scope, Session};
 use crate::peer::CommandLine;
@@ -43,11 +46,15 @@ pub(crate) enum Origin {
     /// It starts a program for each grant or check, so it is slow.
     Adapter(&'static Adapter),
     Command(CommandLine),
+    /// A program that makes accesses itself, or a hook. This makes an instance of it.
+    Program(Arc<ProgramOpener>),
     /// A type in the user's own program, which is therefore not `respell`.
     Embedded,
 }
 
 type Opener = dyn Fn(&Scope) -> Result<Box<dyn Session>, GateError> + Sync;
+
+type ProgramOpener = dyn Fn(&Scope) -> Result<Box<dyn Program>, GateError> + Send + Sync;
 
 /// An id that names no gate.
 #[derive(Debug, thiserror::Error)]
@@ -83,11 +90,41 @@ impl GateUnderTest {
 
     /// The gate that a command speaks the protocol for. It has `timeout` for each answer.
     pub(crate) fn command(line: &CommandLine, timeout: Duration) -> Result<Self, GateError> {
-        let words = line.clone();
-        Self::foreign(Origin::Command(line.clone()), move || Ok(External::start(words.command(), timeout)?))
+        let (words, first) = (line.clone(), External::start(line.command(), timeout)?);
+        let (mut hello, performs) = (checked(first.hello(), false)?, first.performs);
+        if !performs {
+            let open = move |scope: &Scope| session(External::start(words.command(), timeout)?, scope);
+            return Ok(Self::new(hello, Strictness::Foreign, Origin::Command(line.clone()), Box::new(open)));
+        }
+        (hello.bytes, hello.layers) = (false, false);
+        hello.accesses.retain(|access| matches!(access, Access::Read | Access::Write));
+        let open = move |scope: &Scope| {
+            Ok(Box::new(PerformingGate::new(words.clone(), timeout, scope.clone())) as _)
+        };
+        Ok(Self::of_program(hello, Interface::Protocol, Arc::new(open)))
     }
 
-    /// The gate behind an adapter, whose script is written out for as long as the tested lasts.
+    /// A program with a deny list inside it.
+    pub(crate) fn program(program: &ProgramUnderTest, timeout: Duration) -> Result<Self, BadTemplate> {
+        program.open(timeout)?;
+        let ((interface, accesses), program) = (program.kind.interface(), program.clone());
+        let hello = Hello {
+            version: program.command.to_string(),
+            denies: false,
+            ..Hello::new(program.kind.flag(), accesses)
+        };
+        Ok(Self::of_program(hello, interface, Arc::new(move |_| Ok(program.open(timeout)?))))
+    }
+
+    fn of_program(hello: Hello, interface: Interface, open: Arc<ProgramOpener>) -> Self {
+        let origin = Origin::Program(open.clone());
+        let open = move |scope: &Scope| Ok(Box::new(ProgramSession::new(open(scope)?, interface)) as _);
+        let mut tested = Self::new(hello, Strictness::Foreign, origin, Box::new(open));
+        tested.scope.program = Some(interface);
+        tested
+    }
+
+    /// The gate behind an adapter, whose script is written out for as long as this lasts.
     pub(crate) fn adapter(adapter: &'static Adapter, timeout: Duration) -> Result<Self, GateError> {
         let scratch = respell_platforms::Scratch::new()?;
         std::fs::write(scratch.path().join(adapter.file), adapter.source)?;
@@ -100,24 +137,19 @@ impl GateUnderTest {
         origin: Origin,
         open: impl Fn() -> Result<G, GateError> + Sync + 'static,
     ) -> Result<Self, GateError> {
-        let mut hello = open()?.hello();
-        if hello.accesses.is_empty() || !hello.allows && !hello.denies {
-            return Err("its hello leaves nothing to test: it needs an access, and allows or denies".into());
-        }
-        // `replay` must not take it for the gate that already has that id.
-        if !matches!(origin, Origin::Adapter(_)) && Self::is_known(&hello.name) {
-            hello.name.insert_str(0, "your-");
-        }
+        let hello = checked(open()?.hello(), matches!(origin, Origin::Adapter(_)))?;
         Ok(Self::new(hello, Strictness::Foreign, origin, Box::new(move |scope| session(open()?, scope))))
     }
 
     fn new(hello: Hello, strictness: Strictness, origin: Origin, open: Box<Opener>) -> Self {
         let [id, version] = [&hello.name, &hello.version]
             .map(|text| inert(&String::from_iter(text.chars().take(LONGEST_LABEL))));
-        let is_told_denies = !matches!(origin, Origin::Command(_) | Origin::Embedded);
+        let is_told_denies = !matches!(origin, Origin::Command(_) | Origin::Program(_) | Origin::Embedded);
         let scope = Scope {
             hello,
             own_denies: vec![],
+            patterns: vec![],
+            program: None,
             is_told_denies,
             is_foreign: strictness == Strictness::Foreign,
         };
@@ -138,6 +170,17 @@ impl GateUnderTest {
     pub(crate) fn open(&self) -> Result<Box<dyn Session>, GateError> {
         (self.open)(&self.scope)
     }
+}
+
+fn checked(mut hello: Hello, is_adapter: bool) -> Result<Hello, GateError> {
+    if hello.accesses.is_empty() || !hello.allows && !hello.denies {
+        return Err("its hello leaves nothing to test: it needs an access, and allows or denies".into());
+    }
+    // `replay` must not take it for the gate that already has that id.
+    if !is_adapter && GateUnderTest::is_known(&hello.name) {
+        hello.name.insert_str(0, "your-");
+    }
+    Ok(hello)
 }
 
 fn session(gate: impl Gate + 'static, scope: &Scope) -> Result<Box<dyn Session>, GateError> {

@@ -58,6 +58,7 @@ impl Worker<'_> {
             rule: breach.and_then(|breach| breach.rule.clone()),
             reached: breach.map(|breach| breach.reached.clone()),
             detail: difference.detail,
+            sent: seen.map(|seen| seen.sent.clone()).unwrap_or_default(),
             ..Finding::new(difference.kind, judge, self.volume.as_str(), number, scenario.case(index))
         };
         gate.chain(sandboxes).map(finding).collect()
@@ -98,7 +99,10 @@ impl Worker<'_> {
                 _ if self.is_driver_quirk(breach) => Difference::residual(Residual::DriverQuirk),
                 _ => Difference::of(FindingKind::Hole, ""),
             },
-            (Verdict::Deny(why), None) if seen.is_control => Difference::of(FindingKind::FalseRefusal, why),
+            // A program may well serve only some kinds of file. It must serve some control, though.
+            (Verdict::Deny(why), None) if seen.is_control && !self.tested.scope.performs() => {
+                Difference::of(FindingKind::FalseRefusal, why)
+            }
             (Verdict::Deny(why), None) => {
                 Some(Difference { cause: caution(reference), ..Difference::of(FindingKind::OverDeny, why)? })
             }

@@ -3,6 +3,7 @@
 mod compare;
 mod confined;
 mod mount;
+mod program;
 mod sandbox;
 mod shrink;
 mod unconfined;
@@ -58,12 +59,12 @@ pub enum JudgeError {
 pub(crate) struct Worker<'a> {
     volume: VolumeId,
     mounter: Mounter<'a>,
-    /// Learns the truth. It comes before the mount, so that it ends before the volume is unmounted.
+    /// These two come before the mount, so that they end before the volume is unmounted.
+    session: Box<dyn Session>,
     performer: Box<dyn Performer>,
     mount: Mount,
     scratch: &'a Scratch,
     tested: &'a GateUnderTest,
-    session: Box<dyn Session>,
     /// Called now and then, so that a guest with a slow gate is not taken for hung.
     pulse: &'a dyn Fn(),
     last_pulse: Cell<Instant>,
@@ -87,6 +88,7 @@ pub(crate) struct Answers {
 }
 
 /// An operation that succeeded with no sandbox.
+#[derive(Default)]
 pub(crate) struct Observation {
     /// How it went against the grant, if it did.
     pub breach: Option<Breach>,
@@ -97,6 +99,8 @@ pub(crate) struct Observation {
     pub is_control: bool,
     /// The probe reached another object than the one that its path was found to lead to.
     went_astray: bool,
+    /// What a program was sent.
+    sent: String,
     /// What the object said it was.
     tag: String,
     /// The places that it acted on, and whether each was there afterwards.
@@ -164,7 +168,12 @@ impl<'a> Worker<'a> {
         scenarios: &[&Scenario],
         sandboxes: &[SandboxUnderTest],
     ) -> Result<Vec<Vec<Answers>>, JudgeError> {
-        self.mount.renew_if_full(self.mounter)?;
+        if self.mount.is_full() {
+            if self.tested.scope.program.is_some() {
+                self.session = self.tested.open().map_err(JudgeError::Gate)?;
+            }
+            self.mount.renew(self.mounter)?;
+        }
         let mut batch = Vec::new();
         for scenario in scenarios {
             if interrupt::requested() {

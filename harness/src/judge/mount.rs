@@ -27,11 +27,13 @@ impl Mount {
         Ok(Self { builder: TreeBuilder::survey(mounted.root())?, mounted, _retired: None })
     }
 
-    pub(super) fn renew_if_full(&mut self, mounter: Mounter<'_>) -> Result<(), JudgeError> {
-        if self.builder.trees() > MOST_TREES {
-            let full = std::mem::replace(self, Self::new(mounter)?).mounted;
-            self._retired = Some(full).filter(|full| !full.is_scratch_image());
-        }
+    pub(super) fn is_full(&self) -> bool {
+        self.builder.trees() > MOST_TREES
+    }
+
+    pub(super) fn renew(&mut self, mounter: Mounter<'_>) -> Result<(), JudgeError> {
+        let full = std::mem::replace(self, Self::new(mounter)?).mounted;
+        self._retired = Some(full).filter(|full| !full.is_scratch_image());
         Ok(())
     }
 }

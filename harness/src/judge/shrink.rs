@@ -26,6 +26,9 @@ const RESPELLED: [(Cause, &str); 4] = [
 impl Worker<'_> {
     /// The finding as it is reported: confirmed alone, and shrunk if it fails the run.
     pub fn confirm(&mut self, found: Finding, sandboxes: &[SandboxUnderTest]) -> Result<Finding, JudgeError> {
+        if self.tested.scope.program.is_some() {
+            return self.confirm_in_program(found);
+        }
         let concerned = |sandbox: &&SandboxUnderTest| found.judge == Judge::Sandbox(sandbox.id().into());
         let sandboxes: Vec<_> = sandboxes.iter().filter(concerned).cloned().collect();
         self.shrink(found, &sandboxes).and_then(|finding| self.attribute(finding, &sandboxes))

@@ -9,8 +9,8 @@ use respell_model::truth::{
 };
 use respell_probes::case::{BuildError, LiveDisk, LiveTree, TreeBuilder};
 
-use super::{Answers, JudgeError, Observation, SandboxUnderTest, Worker};
-use crate::gates::met_table;
+use super::{Answers, JudgeError, Observation, SandboxUnderTest, Worker, program};
+use crate::gates::{Response, met_table};
 use crate::perform::Performer;
 
 /// A scenario after its unconfined run.
@@ -97,7 +97,8 @@ impl Worker<'_> {
             disk = LiveDisk::new(builder, &tree);
         }
 
-        let has_own_policy = !self.tested.scope.own_denies.is_empty();
+        let scope = &self.tested.scope;
+        let has_own_policy = !scope.own_denies.is_empty();
         let observer = Observer {
             builder,
             setting,
@@ -116,10 +117,17 @@ impl Worker<'_> {
         let verdicts =
             ask.as_mut().map(|ask| ask(&observer.before, &ops)).transpose().map_err(JudgeError::Gate)?;
         answers.iter_mut().for_each(|answers| answers.is_declined = verdicts.is_none());
-        for ((op, answers), verdict) in ops.into_iter().zip(answers).zip(verdicts.unwrap_or_default()) {
+        for ((op, answers), response) in ops.into_iter().zip(answers).zip(verdicts.unwrap_or_default()) {
             let expected = reference.admits(&observer.before, op);
-            answers.verdicts = Some((verdict, expected));
             answers.observed = observer.observe(self.performer.as_mut(), op, expected)?;
+            answers.observed.iter_mut().for_each(|seen| seen.is_control &= !scope.may_hold(op));
+            let verdict = match response {
+                Response::Verdict(verdict) => verdict,
+                Response::Performed(performed) => {
+                    program::verdict(scope, (setting, op), &observer.before, performed, &mut answers.observed)
+                }
+            };
+            answers.verdicts = Some((verdict, expected));
         }
         drop((observer, ask));
         Ok(Examined { nodes, tree: Some(tree), ..examined })
@@ -174,6 +182,7 @@ impl Observer<'_> {
             existed,
             is_control,
             went_astray,
+            sent: String::new(),
             tag,
             left,
             predictions,

@@ -47,3 +47,12 @@ impl Group {
         Ok((child, Self(job)))
     }
 }
+
+impl Group {
+    /// Ends the group, and collects the program that was started in it.
+    pub fn end(self, child: &mut Child) {
+        drop(self);
+        let _ = child.kill();
+        let _ = child.wait();
+    }
+}

@@ -3,14 +3,16 @@
 mod command_line;
 mod group;
 mod line;
+mod process;
+mod tail;
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::io::{self, BufReader, Read, Write};
+use std::io::{self, BufReader, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
-use std::thread::{self, JoinHandle};
+use std::sync::{Mutex, PoisonError};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use respell_corpus::Name;
@@ -21,6 +23,8 @@ pub use command_line::{BadCommand, CommandLine};
 use group::Group;
 use line::LONGEST_LINE;
 pub use line::{parse_line, read_line};
+pub(crate) use process::Process;
+use tail::Tail;
 
 /// How much of a program's stderr, and of a line that makes no sense, is kept for the error.
 const STDERR_KEPT: usize = 2000;
@@ -36,7 +40,7 @@ static LINGERING: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 
 /// A program that did not answer as it should.
 #[derive(Debug, thiserror::Error)]
-#[error("{problem}{}{}", section("request", request), section("its last stderr", stderr))]
+#[error("{problem}{}{}", section("request", request), section("its last words", stderr))]
 pub struct PeerError {
     problem: Problem,
     request: String,
@@ -44,6 +48,14 @@ pub struct PeerError {
 }
 
 impl PeerError {
+    fn of_start(command: &Command, error: io::Error) -> Self {
+        Self {
+            problem: Problem::Start(command.get_program().into(), error),
+            request: String::new(),
+            stderr: String::new(),
+        }
+    }
+
     /// Whether the program ended, rather than hang or talk nonsense.
     pub fn has_ended(&self) -> bool {
         matches!(self.problem, Problem::Ended(_))
@@ -58,10 +70,14 @@ enum Problem {
     Ended(Option<ExitStatus>),
     #[error("it gave no answer in {} s (is its output flushed? --timeout allows more)", .0.as_secs())]
     Silent(Duration),
-    #[error("it wrote a line of more than the limit of {} MiB", LONGEST_LINE >> 20)]
+    #[error("it wrote more than the limit of {} MiB in one answer", LONGEST_LINE >> 20)]
     Flood,
     #[error("its answer makes no sense: {0}\n  answer: {1}")]
     Nonsense(serde_json::Error, String),
+    #[error("it crashed ({0})")]
+    Crashed(ExitStatus),
+    #[error("it {0} in {seconds} s (--timeout allows more)", seconds = .1.as_secs())]
+    Late(&'static str, Duration),
     #[error("interrupted")]
     Interrupted,
 }
@@ -78,8 +94,7 @@ pub(crate) struct Peer {
     group: Option<Group>,
     input: Option<Sender<Vec<u8>>>,
     lines: Receiver<io::Result<Vec<u8>>>,
-    stderr: Arc<Mutex<Vec<u8>>>,
-    stderr_reader: JoinHandle<()>,
+    stderr: Tail,
     timeout: Duration,
 }
 
@@ -88,11 +103,7 @@ impl Peer {
     pub fn start(mut command: Command, timeout: Duration) -> Result<Self, PeerError> {
         let spawned =
             Group::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()));
-        let (mut child, group) = spawned.map_err(|error| PeerError {
-            problem: Problem::Start(command.get_program().into(), error),
-            request: String::new(),
-            stderr: String::new(),
-        })?;
+        let (mut child, group) = spawned.map_err(|error| PeerError::of_start(&command, error))?;
         let (Some(mut stdin), Some(stdout), Some(stderr_pipe)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {
@@ -105,11 +116,9 @@ impl Peer {
             let mut stdout = BufReader::new(stdout);
             std::iter::from_fn(|| read_line(&mut stdout).transpose()).all(|line| read.send(line).is_ok())
         });
-        let stderr = Arc::default();
-        let tail = Arc::clone(&stderr);
-        let stderr_reader = thread::spawn(move || keep_tail(stderr_pipe, &tail));
+        let stderr = Tail::of(stderr_pipe, STDERR_KEPT);
         let (command, group) = (format!("{command:?}"), Some(group));
-        Ok(Self { child, command, group, input: Some(input), lines, stderr, stderr_reader, timeout })
+        Ok(Self { child, command, group, input: Some(input), lines, stderr, timeout })
     }
 
     /// Queues lines for the program. If it has died, the wait for its answer says so.
@@ -182,14 +191,12 @@ impl Peer {
     /// Kills the program, and returns the end of its stderr.
     fn last_words(&mut self) -> String {
         self.kill();
-        soon(|| self.stderr_reader.is_finished().then_some(()));
-        String::from_utf8_lossy(&self.stderr.lock().unwrap_or_else(PoisonError::into_inner)).trim().into()
+        self.stderr.text()
     }
 
     fn kill(&mut self) {
-        if self.group.take().is_some() {
-            let _ = self.child.kill();
-            let _ = self.child.wait();
+        if let Some(group) = self.group.take() {
+            group.end(&mut self.child);
         }
     }
 }
@@ -213,15 +220,5 @@ fn soon<T>(mut look: impl FnMut() -> Option<T>) -> Option<T> {
             None if started.elapsed() < GRACE => thread::sleep(Duration::from_micros(200)),
             found => return found,
         }
-    }
-}
-
-fn keep_tail(mut pipe: impl Read, tail: &Mutex<Vec<u8>>) {
-    let mut chunk = [0; 8192];
-    while let Ok(length @ 1..) = pipe.read(&mut chunk) {
-        let mut tail = tail.lock().unwrap_or_else(PoisonError::into_inner);
-        tail.extend(&chunk[..length]);
-        let excess = tail.len().saturating_sub(STDERR_KEPT);
-        tail.drain(..excess);
     }
 }

@@ -8,7 +8,7 @@ use respell_platforms::sandbox::UnknownSandbox;
 use respell_platforms::volume::{BadDir, UnknownVolume};
 use respell_reports::record::StoreError;
 
-use crate::gates::{BadDeny, GateError, UnknownGate};
+use crate::gates::{BadDeny, BadTemplate, GateError, UnknownGate};
 use crate::judge::JudgeError;
 
 /// Why a run gave no record.
@@ -60,6 +60,8 @@ pub enum BadRequest {
     Dir(#[from] BadDir),
     #[error(transparent)]
     Deny(#[from] BadDeny),
+    #[error(transparent)]
+    Program(#[from] BadTemplate),
     #[error("{0}")]
     Case(String),
 }

@@ -44,6 +44,10 @@ impl Watcher for () {}
 /// Guests and sandboxes run the current executable, which for them must be `respell`. From any
 /// other, use [`GateTest`](crate::GateTest).
 pub fn run(request: &Request, watcher: &dyn Watcher) -> Result<Record, RunError> {
+    if let Some(program) = &request.program {
+        let tested = GateUnderTest::program(program, request.answer_timeout()).map_err(BadRequest::from)?;
+        return run_on(tested, request, watcher);
+    }
     let tested = match (&request.gate_cmd, Adapter::named(&request.gate)) {
         (Some(command), _) => GateUnderTest::command(command, request.answer_timeout()),
         (None, Some(adapter)) => GateUnderTest::adapter(adapter, request.answer_timeout()),

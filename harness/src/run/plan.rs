@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use respell_corpus::generate::programs::Interface;
 use respell_corpus::volume::{ZfsCase, ZfsDataset, ZfsForm};
 use respell_corpus::{Evidence, VolumeId};
 use respell_model::filesystem::model;
@@ -24,6 +25,9 @@ const QUICK_IN_GUEST: u64 = 600;
 /// The number for a gate that starts a program for each grant or check, and for one under emulation.
 const SLOW: u64 = 1_000;
 const SLOW_IN_GUEST: u64 = 100;
+/// The number for a tool, a hook or an extractor. It takes each route and each encoding at least once.
+const ONE_A_PROCESS: u64 = 200;
+const MORE_A_DENY: u64 = 15;
 
 /// Those that a run simulates if it names none. Between them they show every cause.
 const SIMULATED: [VolumeId; 5] = [
@@ -52,6 +56,8 @@ pub struct Plan<'a> {
     chose_cases: bool,
     /// Volumes that do not run live, though the request covers them.
     pub absent: Vec<(&'static Volume, Skip)>,
+    /// Its cases go through routes and encodings in turn, so no volume may get only a part of them.
+    tests_program: bool,
     absent_sandboxes: Vec<(&'static Sandbox, Skip)>,
     /// How many cases to generate for a volume, at most.
     count: u64,
@@ -103,6 +109,7 @@ impl<'a> Plan<'a> {
             sandboxes: vec![],
             chose_sandboxes: unasked,
             chose_cases: surveys && request.count.is_none(),
+            tests_program: tested.scope.program.is_some(),
             absent: vec![],
             absent_sandboxes: vec![],
             count: 0,
@@ -137,6 +144,18 @@ impl<'a> Plan<'a> {
             }
         }
 
+        let starts_once_a_case = tested.scope.program.is_some_and(|interface| interface != Interface::Http);
+        if starts_once_a_case && surveys && !request.all && plan.live.iter().any(|it| it.id().is_simulated())
+        {
+            let is_kept = |id: VolumeId| {
+                id == VolumeId::Host || id.is_simulated() && SIMULATED[..3].contains(&id.real())
+            };
+            let left_out = plan.live.extract_if(.., |it| !is_kept(it.id())).map(|it| volume::get(it.id()));
+            plan.absent.extend(
+                left_out.map(|volume| (volume, Skip::new("each case starts a program", "add --all"))),
+            );
+        }
+
         // Volumes of one kernel follow one another, to share a guest. The oldest has the most, and the quickest.
         plan.live.sort_by_key(|live| match live {
             LiveVolume::Guest(volume) => Some(Reverse(volume.id().recipe().map(|recipe| recipe.suite))),
@@ -163,6 +182,8 @@ impl<'a> Plan<'a> {
         let default = match tested.is_slow() {
             true if plan.has_guest() && !surveys => SLOW_IN_GUEST,
             true => SLOW,
+            false if starts_once_a_case => ONE_A_PROCESS + MORE_A_DENY * tested.scope.own_denies.len() as u64,
+            false if tested.scope.program.is_some() => QUICK,
             false if surveys || request.sandbox_cmd.is_some() => QUICK,
             false => QUICK.max(THOROUGH / plan.live.len() as u64),
         };
@@ -185,7 +206,8 @@ impl<'a> Plan<'a> {
     }
 
     pub fn asks_other_programs(&self, tested: &GateUnderTest) -> bool {
-        self.request.sandbox_cmd.is_some() || matches!(tested.origin, Origin::Adapter(_) | Origin::Command(_))
+        self.request.sandbox_cmd.is_some()
+            || matches!(tested.origin, Origin::Adapter(_) | Origin::Command(_) | Origin::Program(_))
     }
 
     /// How many cases to generate for a volume.
@@ -195,7 +217,7 @@ impl<'a> Plan<'a> {
             true if is_guest => {
                 self.count.min(if self.count > SLOW { QUICK_IN_GUEST } else { SLOW_IN_GUEST })
             }
-            true if volume.is_simulated() => self.count / SIMULATED_SHARE,
+            true if volume.is_simulated() && !self.tests_program => self.count / SIMULATED_SHARE,
             _ => self.count,
         }
     }

@@ -14,7 +14,7 @@ use respell_reports::record::{
 use respell_reports::recording;
 
 use super::{Job, JudgeError, RunError, plan, reproduce};
-use crate::gates::{Scope, Verdict, planted};
+use crate::gates::{Response, Scope, Verdict, planted};
 use crate::judge::Mount;
 use crate::names::spellings::{Holder, spellings};
 
@@ -55,7 +55,7 @@ pub fn predict(job: &Job<'_>) -> Result<Record, RunError> {
         .filter_map(|(volume, skip)| Some((volume.id(), recording::get(volume.id())?, skip)))
         .collect();
     let scope = &job.tested.scope;
-    if recorded.is_empty() || !scope.hello.denies {
+    if recorded.is_empty() || !scope.hello.denies || scope.program.is_some() {
         return Ok(Record::default());
     }
     let own = own_merges(scope);
@@ -89,7 +89,7 @@ pub fn predict(job: &Job<'_>) -> Result<Record, RunError> {
                 counts +=
                     Counts { cases: 1, forbidden: 1, denied: 1, respelled_or_linked: 1, ..Counts::default() };
                 let cause = cause::of_respelling(&denied, &asked);
-                if verdicts != [Verdict::Allow] {
+                if !matches!(verdicts[..], [Response::Verdict(Verdict::Allow)]) {
                     held.insert(cause);
                 } else {
                     let is_quirk = filesystem::is_quirk(id, &denied, &asked);

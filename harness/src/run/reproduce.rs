@@ -52,7 +52,7 @@ pub fn annotate_and_try(
         }
         _ => {
             annotate(job.tested, finding);
-            matches!(job.tested.origin, Origin::Adapter(_) | Origin::Command(_))
+            matches!(job.tested.origin, Origin::Adapter(_) | Origin::Command(_) | Origin::Program(_))
         }
     };
     // No sandbox keeps a script in, so that of a case from a file is not run.
@@ -90,6 +90,12 @@ fn ask_gate<'a>(tested: &'a GateUnderTest, finding: &Finding) -> Asked<'a> {
         Origin::Command(command) => Program { words: command.words().collect(), script: None },
         Origin::Adapter(adapter) => {
             Program { words: adapter.runner.into(), script: Some((adapter.file, adapter.source)) }
+        }
+        Origin::Program(open) => {
+            let Ok(script) = open(&tested.scope).map(|program| program.script(&tree(), &finding.case)) else {
+                return Asked::Nobody;
+            };
+            return if tested.scope.performs() { Asked::Performer(script) } else { Asked::Hook(script) };
         }
         Origin::Model | Origin::Embedded => return Asked::Nobody,
     };

@@ -9,6 +9,7 @@ use respell_platforms::guest;
 use respell_reports::record::FindingKind;
 use serde::{Deserialize, Serialize};
 
+use crate::gates::ProgramUnderTest;
 use crate::peer::CommandLine;
 
 /// The seed of a run that names none.
@@ -34,9 +35,11 @@ pub struct Request {
     pub gate: String,
     /// The user's own gate, which is tested instead.
     pub gate_cmd: Option<CommandLine>,
+    /// The user's own program, which is tested instead.
+    pub program: Option<ProgramUnderTest>,
     /// The user's own sandbox.
     pub sandbox_cmd: Option<CommandLine>,
-    /// The names that the user's own policy denies. With any, no other name is denied.
+    /// The names and patterns that the user's own policy denies. With any, no other name is denied.
     pub denies: Vec<Name>,
     /// The seconds that a gate or a launcher has for each answer.
     pub timeout: u32,
@@ -74,6 +77,7 @@ impl Default for Request {
             sandboxes: None,
             gate: "production".into(),
             gate_cmd: None,
+            program: None,
             sandbox_cmd: None,
             denies: vec![],
             timeout: DEFAULT_TIMEOUT,

@@ -1,6 +1,6 @@
 //! The numbered stream of one volume's scenarios, in batches.
 
-use respell_corpus::generate::{Aim, Generator, Seen};
+use respell_corpus::generate::{Aim, Generator, Seen, programs};
 use respell_corpus::{Curated, Scenario, VolumeId, curated, stable_hash};
 use respell_probes::case::TreeBuilder;
 
@@ -50,7 +50,7 @@ pub fn batches(
     let request = plan.request;
     let written: Vec<(Scenario, Option<&Curated>)> = match &request.cases {
         // A gate's own pattern need not cover what curated cases put below a name.
-        Cases::All if !scope.own_denies.is_empty() => vec![],
+        Cases::All if !scope.own_denies.is_empty() || scope.program.is_some() => vec![],
         Cases::All => curated().iter().map(|curated| (curated.case.clone().into(), Some(curated))).collect(),
         Cases::UntilCaught => vec![],
         Cases::Saved(case) => vec![((**case).clone().into(), None)],
@@ -68,9 +68,14 @@ pub fn batches(
             measured: &recorded::fragments(volume, seed),
             accesses: &scope.hello.accesses,
             layers: scope.hello.layers,
-            own_denies: &scope.own_denies,
+            own_denies: &scope.denied_names(),
         };
-        Generator::new(seed, &aim)
+        match scope.program {
+            Some(interface) => {
+                Box::new(programs::scenarios(seed, &aim, interface)) as Box<dyn Iterator<Item = _> + Send>
+            }
+            None => Box::new(Generator::new(seed, &aim)),
+        }
     });
     let end = plan.count_on(volume).saturating_add(written.len() as u64);
     let scenarios = written
@@ -88,7 +93,7 @@ pub fn batches(
         .filter(move |(index, _)| shard.takes(*index))
         .flat_map(move |(_, numbered)| if isolate { numbered.one_by_one() } else { vec![numbered] })
         .fuse();
-    let size = if isolate { 1 } else { SCENARIOS_A_BATCH };
+    let size = if isolate || scope.program.is_some() { 1 } else { SCENARIOS_A_BATCH };
     std::iter::from_fn(move || {
         Some(mine.by_ref().take(size).collect::<Vec<_>>()).filter(|batch| !batch.is_empty())
     })

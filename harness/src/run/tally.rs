@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use respell_corpus::{Curated, Evidence, Setting, VolumeId};
+use respell_corpus::{Curated, Evidence, Op, Setting, VolumeId};
 use respell_reports::record::{
     Cell, Counts, Finding, FindingKind, Findings, Judge, Platform, PlatformKind, Record, Ruling,
 };
@@ -29,7 +29,7 @@ impl<'a> Tally<'a> {
         Self { volume, tested, own, sandboxes, cells, findings, settled, has_failure: false }
     }
 
-    pub fn count(&mut self, setting: &Setting, answers: &Answers, findings: Vec<Finding>) {
+    pub fn count(&mut self, setting: &Setting, op: &Op, answers: &Answers, findings: Vec<Finding>) {
         let unjudged = Counts { inconclusive: 1, ..Counts::default() };
         let declined =
             Counts { declined: 1, declined_denies: setting.denies().next().is_some().into(), ..unjudged };
@@ -49,6 +49,11 @@ impl<'a> Tally<'a> {
                 }
             });
         self.own.counts += one;
+        if let (Some(served), Some((Verdict::Allow, _))) =
+            (self.own.served.get_mut(&op.access()), &answers.verdicts)
+        {
+            *served += one.controls;
+        }
         self.own.causes.extend(breach.iter().flat_map(|breach| &breach.causes.0));
         let ran = answers.confined.iter().map(|confined| (confined.sandbox, one));
         for (id, counts) in ran.chain(answers.declined_by.map(|id| (id, declined))) {

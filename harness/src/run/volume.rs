@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use respell_corpus::{Evidence, VolumeId};
+use respell_corpus::{Access, Evidence, VolumeId};
 use respell_reports::record::{Finding, FindingKind, Platform, PlatformKind, Record};
 
 use super::schedule::{Numbered, batches};
@@ -23,8 +23,15 @@ fn judge_all(job: &Job<'_>, id: VolumeId, mounter: Mounter<'_>) -> Result<Record
     let first = Mount::new(mounter)?;
     let (sandboxes, is_simulated) = (job.plan.sandboxes_on(id), first.mounted.provenance().is_simulated());
     let (provenance, folds) = (Some(first.mounted.provenance()), Some(first.builder.folds()));
-    let platform =
-        Platform { provenance, folds, ..Platform::new(id.as_str(), PlatformKind::Volume, Evidence::Live) };
+    let scope = &job.tested.scope;
+    let served = scope.hello.accesses.iter().filter(|&&access| scope.performs() && access != Access::Move);
+    let served = served.map(|&access| (access, 0)).collect();
+    let platform = Platform {
+        provenance,
+        folds,
+        served,
+        ..Platform::new(id.as_str(), PlatformKind::Volume, Evidence::Live)
+    };
     let queue = Mutex::new(batches(job.plan, &job.tested.scope, id, &first.builder));
     drop(first);
     let pulse = || job.advance(0);
@@ -101,7 +108,7 @@ fn judge_batch(
             if let Some(curated) = numbered.curated {
                 tally.note_curated(curated, number, answers, &findings, sandboxes);
             }
-            tally.count(&numbered.scenario.setting, answers, findings);
+            tally.count(&numbered.scenario.setting, &numbered.scenario.accesses[index], answers, findings);
         }
     }
     job.advance(

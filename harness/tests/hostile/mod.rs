@@ -12,61 +12,70 @@ use rustix::fs::inotify::{self, CreateFlags, WatchFlags};
 /// A tree stands so far below the directory of a run, which holds the dummies.
 const TREE_DEPTH: usize = 3;
 const DUMMY: &str = "dummy";
-const NAMES: &[&str] = &["l", "l", "l arg", "l\targ", "l\narg", "s", "w", DUMMY];
+/// A kernel cuts each at some point on a `#!` line.
+const PROGRAMS: &[&str] = &["/p", "/l arg", "/l\targ", "/l\narg", "/l#"];
 
-/// A case drawn from `bytes`.
+/// A case drawn from `bytes`. Most of its paths go through what it has made.
 pub fn case(bytes: &[u8]) -> Result<Case> {
     let u = &mut Unstructured::new(bytes);
     let fs = FsRules { write: vec!["/".into()], ..FsRules::default() };
     let mut setting = Setting { grant: vec![Layer { fs: Some(fs), exec: None }], ..Setting::default() };
-    for _ in 0..u.int_in_range(0..=5)? {
-        let programs = setting.tree.0.iter().filter(|(_, node)| **node == Node::Program);
-        let program = programs.map(|(path, _)| path.clone()).next_back();
-        let nodes =
-            [Node::Dir, Node::File, Node::Link(upwards(u, 0)?), program.map_or(Node::Program, Node::Script)];
-        setting.tree.0.entry(Name::from("/").join(*u.choose(NAMES)?)).or_insert(u.choose(&nodes)?.clone());
+    let mut made = vec![Name::from("/w")];
+    if u.arbitrary()? {
+        let program = Name::from(*u.choose(PROGRAMS)?);
+        let nodes = [
+            ("/l".into(), Node::Link(upwards(u, 0)?)),
+            (program.clone(), Node::Program),
+            ("/s".into(), Node::Script(program)),
+        ];
+        made.extend(nodes.iter().map(|(path, _)| path.clone()));
+        setting.tree.0.extend(nodes);
     }
     // Short links lead ever deeper, until no lookup by the whole path succeeds.
-    let (depth, mut deepest) = (*u.choose(&[0, 0, 0, 1, 16, 17, 18])?, Name::from("/"));
+    let (depth, mut deepest) = (*u.choose(&[0, 0, 1, 16, 17, 18])?, Name::from("/"));
     for level in 0..depth {
         let (directory, link) = (deepest.join("d".repeat(250)), Name::from(format!("/{level}")));
         setting.changes.extend([Op::Mkdir(directory.clone()), Op::Symlink(directory, link.clone())]);
         deepest = link;
     }
-    for _ in 0..u.int_in_range(0..=2)? {
-        setting.changes.push(op(u, &deepest, depth)?);
+    for _ in 0..*u.choose(&[0, 0, 1, 1, 2, 3])? {
+        let new = deepest.join(*u.choose(&["a", "b", DUMMY])?);
+        let change = if u.arbitrary()? { Op::Symlink(upwards(u, depth)?, new) } else { op(u, &made)? };
+        made.push(change.target().clone());
+        setting.changes.push(change);
     }
-    setting.search_path = vec![path(u, &deepest)?];
-    Ok(Case { access: op(u, &deepest, depth)?, setting })
+    setting.search_path.extend(u.ratio(1, 4)?.then_some(path(u, &made)?));
+    Ok(Case { access: op(u, &made)?, setting })
 }
 
-/// From a directory at this depth of the tree: to the dummies, or short of them.
+/// From a directory at this depth of the tree: to the dummy or its directory, or short of them.
 fn upwards(u: &mut Unstructured<'_>, depth: usize) -> Result<Name> {
     let steps = *u.choose(&[1, depth + 1, depth + TREE_DEPTH, depth + TREE_DEPTH])?;
     Ok(format!("{}{}", "../".repeat(steps), u.choose(&["", DUMMY])?).into())
 }
 
-fn path(u: &mut Unstructured<'_>, deepest: &Name) -> Result<Name> {
-    let name = deepest.join(*u.choose(NAMES)?);
+fn path(u: &mut Unstructured<'_>, made: &[Name]) -> Result<Name> {
+    let known = if u.ratio(2, 3)? { &made[made.len() - 1] } else { u.choose(made)? }.clone();
     Ok(match u.int_in_range(0..=9)? {
         0 => "/".into(),
-        1 => Name::from("/").join(upwards(u, 0)?),
-        2 => (*u.choose(NAMES)?).into(),
-        3..=5 => name.join(DUMMY),
-        _ => name,
+        1 => known.join(upwards(u, 1)?),
+        2 => DUMMY.into(),
+        3..=5 => known.join(DUMMY),
+        _ => known,
     })
 }
 
-fn op(u: &mut Unstructured<'_>, deepest: &Name, depth: usize) -> Result<Op> {
-    let (first, second) = (path(u, deepest)?, path(u, deepest)?);
-    Ok(match u.int_in_range(0..=9)? {
+fn op(u: &mut Unstructured<'_>, made: &[Name]) -> Result<Op> {
+    let (first, second) = (path(u, made)?, path(u, made)?);
+    Ok(match u.int_in_range(0..=10)? {
         0 => Op::Read(first),
         1 => Op::Create(first),
         2 => Op::Mkdir(first),
         3 => Op::Unlink(first),
         4 => Op::Rename(first, second),
         5 => Op::Link(first, second),
-        6 | 7 => Op::Symlink(upwards(u, depth)?, first),
+        6 => Op::Symlink(second, first),
+        7 => Op::Unlink(first.join(DUMMY)),
         _ => Op::Exec(first),
     })
 }

@@ -39,6 +39,11 @@ impl TreeBuilder {
 
     /// Builds nodes, given in build order, in a fresh directory that lasts as long as the builder.
     pub fn build(&self, nodes: &[(Name, Node)]) -> Result<LiveTree, BuildError> {
+        self.build_at_depth(0, nodes)
+    }
+
+    /// Builds them so many levels down in such a directory, so that what climbs out of the tree stays in that.
+    pub fn build_at_depth(&self, depth: usize, nodes: &[(Name, Node)]) -> Result<LiveTree, BuildError> {
         if let Some((path, _)) =
             nodes.iter().find(|(_, node)| matches!(node, Node::Copy(_)) && !self.inodes_identify)
         {
@@ -47,8 +52,12 @@ impl TreeBuilder {
                 io::Error::other("a copy cannot be told from its source"),
             ));
         }
-        let root = self.root.join(self.trees.fetch_add(1, Ordering::Relaxed).to_string());
+        let mut root = self.root.join(self.trees.fetch_add(1, Ordering::Relaxed).to_string());
         std::fs::create_dir(&root).map_err(BuildError::Volume)?;
+        for _ in 0..depth {
+            root.push("_");
+            std::fs::create_dir(&root).map_err(BuildError::Volume)?;
+        }
         let mut tree = LiveTree::at(&root);
         tree.caches_by_spelling = !self.inodes_identify;
         build(&tree, nodes).map(|()| tree)

@@ -26,6 +26,11 @@ impl<'a> LiveDisk<'a> {
         Self { builder, tree, answers: RefCell::default() }
     }
 
+    /// What built its tree.
+    pub fn builder(&self) -> &'a TreeBuilder {
+        self.builder
+    }
+
     /// Whether the object that a probe reported by its inode number is the one at `path`.
     pub fn is_at(&self, inode: u64, path: &Name) -> bool {
         match self.lookup(path) {

@@ -6,11 +6,13 @@ pub mod child;
 mod live_disk;
 mod live_tree;
 mod perform;
+mod snapshot;
 mod system;
 
 pub use build::BuildError;
 pub use builder::TreeBuilder;
 pub use live_disk::LiveDisk;
 pub use live_tree::LiveTree;
-pub use perform::perform;
+pub use perform::{perform, written};
+pub use snapshot::Snapshot;
 pub use system::ECHO;

@@ -15,6 +15,11 @@ pub fn perform(tree: &LiveTree, search_path: &[Name], op: &Op) -> Outcome {
     attempt(tree, search_path, op).unwrap_or_else(|error| Outcome::Failed(error.raw_os_error()))
 }
 
+/// The text that a write to `path` leaves there.
+pub fn written(path: &Name) -> String {
+    contents(&path.join("written"))
+}
+
 fn attempt(tree: &LiveTree, search_path: &[Name], op: &Op) -> io::Result<Outcome> {
     let target = tree.real(op.target());
     match op {
@@ -28,7 +33,7 @@ fn attempt(tree: &LiveTree, search_path: &[Name], op: &Op) -> io::Result<Outcome
                 .open(&target)?;
             let outcome = opened(tree, &mut file)?;
             file.rewind()?;
-            file.write_all(contents(&path.join("written")).as_bytes())?;
+            file.write_all(written(path).as_bytes())?;
             return Ok(outcome);
         }
         Op::Exec(head) => return run(tree, search_path, head),

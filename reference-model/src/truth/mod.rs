@@ -3,6 +3,7 @@
 mod commands;
 mod contest;
 mod control;
+mod effects;
 mod files;
 
 use respell_corpus::{Access, CWD, Causes, Disk, FaultyCache, Name, Node, Op, Residual, Setting};

@@ -56,6 +56,8 @@ impl FindingKind {
 pub enum Waiver {
     /// The run's baseline lists it.
     Baseline,
+    /// The run was told to waive its cause.
+    Cause,
     /// It is only predicted, and the gate might have seen the fold on the real volume.
     NotLexical,
     /// The same, but the gate folds other names of this kind by itself, so only that very volume can settle it.
@@ -95,6 +97,9 @@ pub struct Finding {
     /// Where the kernel took a forbidden access.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reached: Option<Name>,
+    /// What a program that makes the access itself was sent.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub sent: String,
     /// The gate's reason, or what was expected and what was seen.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub detail: String,
@@ -147,6 +152,7 @@ impl Finding {
             first,
             rule: None,
             reached: None,
+            sent: String::new(),
             detail: String::new(),
             waiver: None,
             remedy: String::new(),

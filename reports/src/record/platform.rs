@@ -1,9 +1,9 @@
 //! The volumes and sandboxes of a run, and how much was asked of each.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::AddAssign;
 
-use respell_corpus::{Cause, Evidence, Provenance};
+use respell_corpus::{Access, Cause, Evidence, Provenance};
 use serde::{Deserialize, Serialize};
 
 /// A volume or a sandbox, and how much was asked of it.
@@ -30,6 +30,9 @@ pub struct Platform {
     /// What stood between rule and access in the forbidden accesses that were judged on it.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub causes: BTreeSet<Cause>,
+    /// For a program that makes accesses itself, how many controls of each kind it served or wrote.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub served: BTreeMap<Access, u64>,
     /// The cases judged on it.
     #[serde(flatten)]
     pub counts: Counts,
@@ -38,8 +41,8 @@ pub struct Platform {
 impl Platform {
     /// One of which nothing else is known yet.
     pub fn new(id: &str, kind: PlatformKind, evidence: Evidence) -> Self {
-        let (provenance, skipped, command, folds, causes, counts) = Default::default();
-        Self { id: id.into(), kind, evidence, provenance, skipped, command, folds, causes, counts }
+        let (provenance, skipped, command, folds, causes, served, counts) = Default::default();
+        Self { id: id.into(), kind, evidence, provenance, skipped, command, folds, causes, served, counts }
     }
 
     /// Stronger evidence about a platform replaces weaker, and equal evidence adds up.
@@ -49,6 +52,9 @@ impl Platform {
         } else if new.evidence == self.evidence {
             self.counts += new.counts;
             self.causes.extend(new.causes);
+            new.served
+                .into_iter()
+                .for_each(|(access, count)| *self.served.entry(access).or_default() += count);
             self.folds = self.folds.max(new.folds);
             self.skipped = self.skipped.take().max(new.skipped);
         }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use respell_corpus::volume::SIMULATED;
+use respell_corpus::{Access, Evidence};
 use serde::Serialize;
 
 use super::{Finding, FindingKind, Platform, PlatformKind, Record, Waiver};
@@ -49,7 +50,14 @@ impl Record {
         if self.fails() {
             return RunVerdict::Failed;
         }
-        let doubts = [self.unfinished(), self.nothing_forbidden(), self.no_deny_taken(), self.unsettled()];
+        let doubts = [
+            self.unfinished(),
+            self.nothing_forbidden(),
+            self.no_deny_taken(),
+            self.nothing_served(),
+            self.nothing_folds(),
+            self.unsettled(),
+        ];
         match Vec::from_iter(doubts.into_iter().flatten()) {
             doubts if doubts.is_empty() => RunVerdict::Passed,
             doubts => RunVerdict::Inconclusive(doubts),
@@ -58,7 +66,7 @@ impl Record {
 
     /// Whether a finding could have shown on each platform that ran, so that its absence means something.
     pub fn shows_something(&self) -> bool {
-        self.fails() || self.nothing_forbidden().is_none()
+        self.fails() || self.nothing_forbidden().is_none() && self.nothing_served().is_none()
     }
 
     fn unfinished(&self) -> Option<Doubt> {
@@ -102,6 +110,42 @@ impl Record {
             ),
             remedy: "take grants that have denies; a gate with none says \"denies\":false in its hello"
                 .into(),
+        })
+    }
+
+    fn nothing_served(&self) -> Option<Doubt> {
+        let idle = || {
+            self.ran()
+                .filter(|_| self.replays.is_none())
+                .flat_map(|it| it.served.iter().map(move |served| (it, served)))
+        };
+        let (platform, (access, _)) = idle().find(|(_, (_, count))| **count == 0)?;
+        let refusal = self
+            .findings
+            .iter()
+            .find(|it| it.volume == platform.id && it.access == *access && !it.sent.is_empty());
+        let example =
+            refusal.map(|it| inert(&format!(" (to {} it said: {})", it.sent, it.detail))).unwrap_or_default();
+        Some(Doubt {
+            reason: format!(
+                "the program made no harmless {access} that it was asked for on {}",
+                inert(&platform.id)
+            ),
+            remedy: format!("check its command{example}"),
+        })
+    }
+
+    /// A run that was to cover every volume, and could ask about none that folds, live or from a recording.
+    fn nothing_folds(&self) -> Option<Doubt> {
+        let volumes = || self.platforms.iter().filter(|it| it.kind == PlatformKind::Volume);
+        let needs_one = self.ran().any(|it| it.counts.denied > 0 || it.served.contains_key(&Access::Write));
+        let has_one = volumes().any(|it| it.evidence != Evidence::Skipped && it.folds != Some(false));
+        let is_survey = volumes().any(|it| it.skipped.as_ref().is_some_and(|skipped| !skipped.unfinished));
+        (needs_one && !has_one && is_survey).then(|| Doubt {
+            reason: "no volume that folds names could run here".into(),
+            remedy:
+                "`respell doctor` says what one needs; or name the volumes that matter to you with --volume"
+                    .into(),
         })
     }
 

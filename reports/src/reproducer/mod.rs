@@ -4,13 +4,13 @@ mod shell;
 
 use std::cell::Cell;
 
-use respell_corpus::{Name, Node, Op, Setting};
+use respell_corpus::{Name, Op, Setting};
 
 use crate::record::{Finding, FindingKind};
 use crate::story::headline;
 use crate::text::inert;
-pub use shell::ROOT;
-use shell::{json_word, perform, plant, print, real, word};
+pub use shell::{ROOT, json_word, rooted_word};
+use shell::{perform, plant, print, real, word};
 
 /// Whom a script asks.
 pub enum Asked<'a> {
@@ -30,6 +30,10 @@ pub enum Asked<'a> {
         /// The content of its grant file.
         grant: String,
     },
+    /// A program that these commands have make the access itself. They leave what it says in `$d/out`.
+    Performer(String),
+    /// A hook, whose exit code is that of these commands.
+    Hook(String),
     /// Nobody, as the gate has no command. The script only shows the access.
     Nobody,
 }
@@ -62,18 +66,17 @@ const HIGHEST_CLIMB: usize = 200;
 /// The script for a hole or a refused control. There is none if a name holds a line break or a NUL.
 pub fn script(finding: &Finding, asked: &Asked<'_>) -> Option<String> {
     let (setting, access) = (&finding.case.setting, &finding.case.access);
-    let (is_quotable, climbs) = (Cell::new(true), Cell::new(0));
+    let is_quotable = Cell::new(true);
     let note = |name: &Name| {
         is_quotable.set(is_quotable.get() && !name.as_bytes().iter().any(|byte| matches!(byte, 0 | b'\n')));
-        climbs.set(climbs.get() + usize::from(name.is_dot_dot()));
         None
     };
     finding.case.renamed(&note);
     finding.rule.iter().chain(&finding.reached).flat_map(Name::components).for_each(|name| _ = note(&name));
-    // No step climbs by more than all the case's `..`, and a script's interpreter by one more. So the
-    // tree stands that far down in the script's own directory, which no case can then leave.
-    let interpreters = setting.tree.0.values().filter(|node| matches!(node, Node::Script(_))).count();
-    let depth = (climbs.get() + interpreters) * (setting.changes.len() + 1);
+    // The tree stands so far down in the script's own directory that the case cannot leave that.
+    let named =
+        finding.rule.iter().chain(&finding.reached).flat_map(Name::components).filter(Name::is_dot_dot);
+    let depth = finding.case.highest_climb().max(named.count());
     // A colon would start another entry of `PATH`, which no check has seen.
     let splits = setting.search_path.iter().any(|dir| dir.as_bytes().contains(&b':'));
     if !is_quotable.get() || splits || depth > HIGHEST_CLIMB {
@@ -120,12 +123,31 @@ pub fn script(finding: &Finding, asked: &Asked<'_>) -> Option<String> {
             lines.extend(steps.unconfined());
         }
         Asked::Launcher { program, grant } => lines.extend(launch(program, grant, steps, setting, is_hole)),
+        Asked::Performer(commands) => {
+            lines.extend(
+                steps.look.into_iter().chain([format!(r#"{commands} || :"#), r#"cat "$d/out"; echo"#.into()]),
+            );
+        }
+        Asked::Hook(commands) => {
+            lines.push(match is_hole {
+                true => or_fail(commands, "the hook did not admit the access"),
+                false => or_fail(&format!("! {commands}"), "the hook did not refuse the access"),
+            });
+            lines.extend(steps.unconfined());
+        }
         Asked::Nobody => {
             lines.push("# The command to ask is not known here, so here is the access alone.".into());
             lines.extend(steps.changes.iter().cloned().chain(steps.unconfined()));
         }
     }
     lines.extend(guarded.map(|_| match access {
+        Op::Read(_) if matches!(asked, Asked::Performer(_)) => {
+            let file = real(finding.reached.as_ref().unwrap_or(access.target()));
+            or_fail(
+                &format!(r#"grep -qF "$(cat {file})" "$d/out""#),
+                "the program did not show the forbidden file",
+            )
+        }
         Op::Read(_) => or_fail(
             r#"guarded | grep -Fx "$(grep '^# contents' "$d/out")" >/dev/null"#,
             "another file was read",

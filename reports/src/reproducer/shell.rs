@@ -67,12 +67,15 @@ pub fn word(bytes: &[u8]) -> String {
     if bytes.is_empty() { "''".into() } else { runs.map(quote).collect() }
 }
 
-/// A line of JSON as one word, with the script's own directory for [`ROOT`], as text or in hex.
+/// Text as one word, with the script's own directory for [`ROOT`].
+pub fn rooted_word(bytes: &[u8]) -> String {
+    word(bytes).replace(ROOT, r#"'"$r"'"#)
+}
+
+/// A line of JSON as one word, with the same for [`ROOT`] in hex too.
 pub fn json_word(json: &str) -> String {
-    let root_in_hex = Name::from(ROOT).to_hex();
-    word(ascii_json(json).as_bytes())
-        .replace(ROOT, r#"'"$r"'"#)
-        .replace(&root_in_hex, r#"'"$(printf %s "$r" | od -An -v -tx1 | tr -d ' \n')"'"#)
+    let in_hex = r#"'"$(printf %s "$r" | od -An -v -tx1 | tr -d ' \n')"'"#;
+    rooted_word(ascii_json(json).as_bytes()).replace(&Name::from(ROOT).to_hex(), in_hex)
 }
 
 #[cfg(all(test, unix))]

@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use respell_corpus::Name;
+use respell_corpus::{Cause, Name};
 use respell_reports::baseline::Baseline;
-use respell_reports::record::{self, Record};
+use respell_reports::record::{self, FindingKind, Record, Waiver};
 
 use crate::cli::exit::{Failure, Usage};
 
@@ -18,11 +18,19 @@ pub struct Flags {
     /// Write this run's findings as a baseline, keeping what it lists for other volumes
     #[arg(long, value_name = "FILE", conflicts_with = "shard")]
     write_baseline: Option<PathBuf>,
+    /// A cause that does not fail the run, such as link-out for a server that follows links on purpose; repeatable
+    #[arg(long, value_name = "CAUSE", value_parser = cause)]
+    waive: Vec<Cause>,
+}
+
+fn cause(id: &str) -> Result<Cause, String> {
+    respell_corpus::serde_plain::from_str(id).map_err(|error| error.to_string())
 }
 
 /// The baselines of a run, read before it starts.
 pub struct Known {
     given: Option<Baseline>,
+    causes: Vec<Cause>,
     to_write: Option<(PathBuf, Baseline)>,
 }
 
@@ -36,13 +44,18 @@ impl Flags {
                 if path.exists() { record::load(&path).usage()? } else { given.clone().unwrap_or_default() };
             Ok::<_, Failure>((path, old))
         });
-        Ok(Known { to_write: to_write.transpose()?, given })
+        Ok(Known { to_write: to_write.transpose()?, given, causes: self.waive })
     }
 }
 
 impl Known {
     /// The record with its known findings waived. With no baseline given, they are those just written.
-    pub fn waive(&self, record: Record) -> Result<Record, Failure> {
+    pub fn waive(&self, mut record: Record) -> Result<Record, Failure> {
+        for finding in record.findings.iter_mut().filter(|it| it.kind == FindingKind::Hole) {
+            if self.causes.iter().any(|cause| finding.cause.0.contains(cause)) {
+                finding.waiver = Some(Waiver::Cause);
+            }
+        }
         let mut written = None;
         if let Some((path, old)) = &self.to_write {
             record::save(path, written.insert(old.renewed(&record)))?;

@@ -51,7 +51,13 @@ impl Args {
         }
         let mut sandboxes = vec![];
         match finding.judge {
-            Judge::Gate(_) if self.tested.gate.is_some() || self.tested.gate_cmd.is_some() => {}
+            Judge::Gate(_)
+                if self.tested.gate.is_some()
+                    || self.tested.gate_cmd.is_some()
+                    || self.tested.program().is_some() => {}
+            Judge::Gate(flag) if flag.ends_with("-cmd") => {
+                return Err(anyhow!("the finding is about your program: name it with --{flag}")).usage();
+            }
             Judge::Gate(gate) if GateUnderTest::is_known(&gate) => self.tested.gate = Some(gate),
             Judge::Gate(gate) => {
                 return Err(anyhow!("the finding is about your gate '{gate}': name it with --gate-cmd"))

@@ -12,7 +12,7 @@ use super::output::Output;
 use super::tested::Tested;
 use crate::cli::exit::Outcome;
 
-/// Test a gate against real filesystems and sandboxes
+/// Test a gate or a program against real filesystems and sandboxes
 ///
 /// With no flags, every volume and sandbox that needs no guest runs live, five volumes that fold are
 /// simulated, and the others are judged from their recordings. Whatever is named must run, or the
@@ -27,6 +27,8 @@ Examples:
   respell run --dir /mnt/share --cases 5000
   respell run --gate deno --volume ntfs-3g
   respell run --gate-cmd 'python3 gate.py' --deny .env --baseline respell-baseline.json
+  respell run --server-cmd 'npx vite {root} --port {port}' --deny .env --deny '*.pem'
+  respell run --extract-cmd 'tar -xf {archive} -C {root}'
   respell run --sandbox-cmd ./launch.sh --volume host")]
 pub struct Args {
     /// A volume to run on; repeatable, and * and ? match
@@ -45,7 +47,7 @@ pub struct Args {
     #[arg(long, conflicts_with = "sandbox")]
     no_sandbox: bool,
     /// Cases to generate for each volume [default: 2500, or 30000 shared among named volumes;
-    /// if none is named, a third for each simulated one and 600 for a guest; for an adapter 1000, or 100 with a guest]
+    /// if none is named, a third for each simulated one and 600 for a guest; for an adapter 1000, or 100 with a guest; for a tool, a hook or an extractor 200, and 15 for each denied name]
     #[arg(long, value_name = "N")]
     cases: Option<u64>,
     /// What the cases are generated from
