@@ -12,7 +12,7 @@ use user::User;
 
 const MACOS: &str = "respell exec --volume simulated-macos";
 /// Waits until the command has made the file `ready`.
-const WAIT: &str = "until [ -e ready ]; do sleep 0.02; done";
+const WAIT: &str = "timeout 60 sh -c 'until [ -e ready ]; do sleep 0.02; done'";
 
 fn with_fuse() -> Option<User> {
     live("simulated-apfs-ci", volume::named("simulated-macos").unwrap().native()).map(|_| User::new())
@@ -93,10 +93,10 @@ fn git_finds_that_the_volume_ignores_case() {
 
 /// Kills `exec` while its command writes, and then has the next run clear up.
 fn kill_and_run_again() -> String {
-    let script = r#"echo kept >Saved; touch ready; while :; do echo x >"$TMPDIR/a"; done"#;
+    let script = r#"mkdir d; chmod 300 d; echo kept >D/a; mv d/A Saved; rmdir d; touch ready; while :; do echo x >"$TMPDIR/a"; done"#;
     format!(
         r#"mkdir w; cd w; {MACOS} --here -- sh -c '{script}' & {WAIT}; kill -9 $!; wait
-           until cat "$PWD/Saved" 2>/dev/null; do sleep 0.02; done
+           timeout 60 sh -c 'until cat "$0" 2>/dev/null; do sleep 0.02; done' "$PWD/Saved"
            {MACOS} -- sh -c 'cd "$TMPDIR"; mkdir -p a/b; chmod 0 A; id -u'; ls ../tmp; ! grep "${{PWD%/w}}/[wt]" /proc/mounts"#
     )
 }

@@ -7,7 +7,7 @@ use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::{Duration, Instant, SystemTime};
 
 use fuser::{FileType, INodeNo};
 use respell_corpus::Name;
@@ -16,6 +16,9 @@ use rustix::fs::{Dir, Mode, OFlags, openat};
 
 use super::attributes::{self, Numbering};
 use crate::conflict::Conflict;
+
+/// How long a change that is made from outside may go unseen.
+pub const OUTSIDE_DELAY: Duration = Duration::from_millis(500);
 
 /// A name in the backing directory.
 pub type BackingName = Arc<[u8]>;
@@ -31,13 +34,37 @@ pub struct Entry {
 
 pub struct Listing {
     pub entries: Directory<Entry>,
+    /// There is one once the backing directory has been read, or made.
+    stamp: Option<Stamp>,
+}
+
+struct Stamp {
     /// When the backing directory had last changed, as far as the entries know.
-    pub changed: Option<SystemTime>,
+    changed: SystemTime,
+    /// Whether that time may hide another change: one just before this process's own, or in the same tick.
+    is_doubtful: bool,
+    read: Instant,
 }
 
 impl Listing {
     pub fn empty(model: Model) -> Self {
-        Self { entries: Directory::new(model), changed: None }
+        Self { entries: Directory::new(model), stamp: None }
+    }
+
+    pub fn is_known(&self) -> bool {
+        self.stamp.is_some()
+    }
+
+    /// Whether the entries hold for a backing directory that last changed at this time.
+    pub fn is_current(&self, changed: SystemTime) -> bool {
+        let holds =
+            |it: &Stamp| it.changed == changed && !(it.is_doubtful && it.read.elapsed() > OUTSIDE_DELAY);
+        self.stamp.as_ref().is_some_and(holds)
+    }
+
+    pub fn note_own_change(&mut self, changed: SystemTime) {
+        let read = self.stamp.as_ref().map_or_else(Instant::now, |stamp| stamp.read);
+        self.stamp = Some(Stamp { changed, is_doubtful: true, read });
     }
 
     /// Brings the entries up to date. Returns the names that the volume cannot show, with `path` before each.
@@ -49,6 +76,8 @@ impl Listing {
         path: &Path,
     ) -> io::Result<Vec<Conflict>> {
         let status = attributes::status(directory, b"")?;
+        let changed = attributes::time(status.stx_ctime);
+        let is_doubtful = !changed.elapsed().is_ok_and(|age| age > OUTSIDE_DELAY);
         let mut found = HashMap::new();
         for entry in Dir::new(openat(directory, c".", OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty())?)? {
             let entry = entry?;
@@ -59,7 +88,7 @@ impl Listing {
                 found.insert(BackingName::from(name), (numbering.number(entry.ino(), &status), kind));
             }
         }
-        self.changed = Some(attributes::time(status.stx_ctime));
+        self.stamp = Some(Stamp { changed, is_doubtful, read: Instant::now() });
         self.entries.retain(|entry| {
             found.remove(&entry.backing).map(|now| (entry.inode, entry.kind) = now).is_some()
         });

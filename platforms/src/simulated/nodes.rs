@@ -76,7 +76,11 @@ impl Nodes {
     }
 
     pub fn get(&mut self, inode: INodeNo) -> io::Result<&mut Node> {
-        Ok(self.table.get_mut(&inode).ok_or(Errno::STALE)?)
+        Ok(self.with_numbering(inode)?.0)
+    }
+
+    pub fn with_numbering(&mut self, inode: INodeNo) -> io::Result<(&mut Node, &mut Numbering)> {
+        Ok((self.table.get_mut(&inode).ok_or(Errno::STALE)?, &mut self.numbering))
     }
 
     /// A descriptor of the backing file, which may be only `O_PATH`.

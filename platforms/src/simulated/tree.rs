@@ -12,7 +12,7 @@ use rustix::fs::{self, AtFlags, Mode, OFlags, RenameFlags};
 use rustix::io::Errno;
 
 use super::attributes;
-use super::listing::{BackingName, Entry, Listing};
+use super::listing::{BackingName, Entry, Listing, OUTSIDE_DELAY};
 use super::nodes::{Link, Nodes};
 
 const NAME_MAX: usize = 255;
@@ -77,32 +77,32 @@ impl Tree {
 
     /// How long the kernel may trust what it is told. It sees every change but those made from outside.
     pub fn lifetime(&self) -> Duration {
-        Duration::from_secs(if self.is_shared() { 1 } else { 3600 })
+        if self.is_shared() { OUTSIDE_DELAY } else { Duration::from_secs(3600) }
     }
 
     pub fn entries(&mut self, directory: INodeNo) -> io::Result<&mut Directory<Entry>> {
-        let (model, is_shared) = (self.model, self.is_shared());
-        let changed = if is_shared { Some(self.nodes.attributes(directory)?.ctime) } else { None };
-        if is_shared && self.nodes.get(directory)?.listing.as_ref().is_none_or(|it| it.changed != changed) {
-            let handle = self.nodes.handle(directory)?;
-            let listing = self.nodes.get(directory)?.listing.take();
-            let mut listing = listing.unwrap_or_else(|| Listing::empty(model).into());
-            listing.read(model, &handle, &mut self.nodes.numbering, Path::new(""))?;
-            self.nodes.get(directory)?.listing = Some(listing);
+        let model = self.model;
+        let empty = || Box::new(Listing::empty(model));
+        if self.is_shared() {
+            let (changed, handle) = (self.nodes.attributes(directory)?.ctime, self.nodes.handle(directory)?);
+            let (node, numbering) = self.nodes.with_numbering(directory)?;
+            let listing = node.listing.get_or_insert_with(empty);
+            if !listing.is_current(changed) {
+                match listing.read(model, &handle, numbering, Path::new("")) {
+                    // A directory may lose the right to be listed, and keep that to be searched.
+                    Err(error) if error.kind() == io::ErrorKind::PermissionDenied && listing.is_known() => {}
+                    result => drop(result?),
+                }
+            }
         }
-        Ok(&mut self
-            .nodes
-            .get(directory)?
-            .listing
-            .get_or_insert_with(|| Listing::empty(model).into())
-            .entries)
+        Ok(&mut self.nodes.get(directory)?.listing.get_or_insert_with(empty).entries)
     }
 
     /// The entries of a directory that was just changed, to be changed alike.
     fn changed_entries(&mut self, directory: INodeNo) -> io::Result<&mut Directory<Entry>> {
         let changed = if self.is_shared() { Some(self.nodes.attributes(directory)?.ctime) } else { None };
         let listing = self.nodes.get(directory)?.listing.as_mut().ok_or(Errno::STALE)?;
-        listing.changed = changed;
+        changed.inspect(|&changed| listing.note_own_change(changed));
         Ok(&mut listing.entries)
     }
 
@@ -178,6 +178,11 @@ impl Tree {
             New::File(_, owner) => self.adopt(place.directory, &mut attributes, link, owner, None)?,
             New::HardLink => self.nodes.remember(&attributes, link),
         };
+        if attributes.kind == FileType::Directory {
+            let mut listing = Listing::empty(self.model);
+            listing.note_own_change(attributes.ctime);
+            self.nodes.get(attributes.ino)?.listing = Some(listing.into());
+        }
         Ok((Found { attributes, generation }, made))
     }
 
