@@ -12,6 +12,11 @@ pub trait Disk {
     /// The names in a directory, as it stores them.
     fn listing(&self, directory: &Name) -> Vec<Name>;
 
+    /// Whether a directory's owner has taken away their own right to search it.
+    fn is_shut(&self, _directory: &Name) -> bool {
+        false
+    }
+
     /// Its driver, if that is one under which the kernel's cache of names goes wrong.
     fn faulty_cache(&self) -> Option<FaultyCache> {
         None

@@ -34,11 +34,14 @@ fn main() -> io::Result<()> {
          /// The most bytes of key for one byte of name.\npub const GROWTH: usize = {growth};\n\
          static BLOCK_OF: [u16; {}] = {block_of:?};\n\
          static BLOCKS: [[Entry; {BLOCK}]; {}] = {blocks:?};\n\
-         static LONG_KEYS: [u8; {}] = {:?};\n",
+         static LONG_KEYS: [u8; {}] = {:?};\n\
+         /// Every mark, and every character that is not its own key, Hangul syllables aside.\n\
+         pub static CHANGED: &str = \"{}\";\n",
         block_of.len(),
         blocks.len(),
         packer.long_keys.len(),
         packer.long_keys,
+        String::from_iter(keys.keys()).escape_unicode(),
     );
     let out = env::var_os("OUT_DIR").ok_or_else(|| io::Error::other("OUT_DIR is not set"))?;
     fs::write(Path::new(&out).join("key_table.rs"), source)

@@ -21,28 +21,26 @@
 //!
 //! # Embedding it
 //!
-//! Build each [`Grant`] in code or from a file, [load](Gate::load) them once, and ask before each call:
+//! Build each [`Grant`] in code or from a file, and [load](Gate::load) them once. Then let the gate
+//! make each access, or ask it first where something else has to:
 //!
-//! | To | Ask |
-//! |---|---|
-//! | read a file, list a directory | [`Access::Read`] |
-//! | create, overwrite, `mkdir` | [`Access::Write`] |
-//! | remove, make a symbolic link | [`Access::Move`] |
-//! | rename | [`Access::Move`], on both ends |
-//! | make a hard link | [`Gate::check_hard_link`] |
-//! | spawn | [`Access::Exec`], with the head as typed |
+//! | To | Call | Or ask |
+//! |---|---|---|
+//! | read a file, list a directory | [`Gate::open`] | [`Access::Read`] |
+//! | create, overwrite, `mkdir` | [`Gate::create`], [`Gate::open_with`], [`Gate::create_dir`] | [`Access::Write`] |
+//! | remove, make a symbolic link | [`Gate::remove_file`], [`Gate::remove_dir`], `Gate::symlink` | [`Access::Move`] |
+//! | rename | [`Gate::rename`] | [`Gate::check_rename`] |
+//! | make a hard link | [`Gate::hard_link`] | [`Gate::check_hard_link`] |
+//! | spawn | | [`Access::Exec`], with the head as typed |
 //!
 //! A verdict is about one path: an allowed directory may hold a deny, so check each entry of a
-//! recursive walk. If you keep your own matcher, compare components by [`collision_key`].
+//! recursive walk. To match names with no I/O, use a [`PatternSet`], or compare components by
+//! [`deny_key`].
 //!
 //! # What it does not do
 //!
-//! - It does not confine a child process. Give [`Gate::table`] to a sandbox, and see [`Gate::lint`]
-//!   for the rules that a kernel cannot hold.
-//! - It does not close the time between a check and its use. Whoever can change the tree in that
-//!   time can redirect the access.
-//! - It does not see a hard link, made earlier, to a file *inside* a denied directory.
-//! - A copy of a vetoed program is another file, and a script's `#!` line is not read.
+//! It does not confine a child process. Give [`Gate::table`] to a sandbox, and see [`Gate::lint`] for
+//! the rules that a kernel cannot hold. `docs/gate.md` lists all else that it cannot hold.
 //!
 //! # Features
 //!
@@ -59,7 +57,11 @@ mod key;
 pub mod limits;
 mod lint;
 mod load;
+mod load_error;
+mod mistake;
+mod open;
 mod path;
+mod pattern;
 mod refusal;
 mod sys;
 mod table;
@@ -69,9 +71,13 @@ pub use gate::Gate;
 #[cfg(feature = "toml")]
 pub use grant::ParseError;
 pub use grant::{Effect, ExecRule, ExecTarget, FsRules, Grant};
-pub use key::{Key, KeyBuffer, collision_key, mark_class};
+pub use key::{Key, KeyBuffer, collision_key, deny_key, mark_class};
 pub use lint::Lint;
-pub use load::LoadError;
+pub use load_error::LoadError;
+pub use mistake::Mistake;
+pub use open::AccessError;
 pub use path::Unresolvable;
+pub use pattern::{BadPattern, PatternSet};
 pub use refusal::{Access, Reason, Refusal};
+pub use sys::OpenOptions;
 pub use table::Table;

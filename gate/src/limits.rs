@@ -20,6 +20,12 @@ pub const MAX_GRANT_BYTES: usize = 16 << 20;
 /// The most symbolic links followed in resolving one path, as on Linux.
 pub const MAX_LINKS: usize = 40;
 
+/// The most bytes that the braces of all a gate's patterns may expand to, with some for each piece.
+pub const MAX_EXPANDED_BYTES: usize = 16 << 20;
+
+/// The most names listed in one search of denied places: for hard links, or for what a pattern matches.
+pub const MAX_SEARCHED_NAMES: usize = 1_000_000;
+
 /// Why a path is not judged at all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -36,6 +42,15 @@ pub enum BadPath {
     /// C would end the path there, and so reach another file than the one judged.
     #[error("it holds a NUL byte")]
     Nul,
+    /// No kernel opens it, though joining it to a directory gives that directory.
+    #[error("it is empty")]
+    Empty,
+    /// On Windows, `C:name` starts at a directory that each process keeps for that drive.
+    #[error("it names a drive, but not a directory on it")]
+    DriveRelative,
+    /// On Windows, `\\.\C:` is the bytes of every file on the volume.
+    #[error("it names a whole volume")]
+    RawVolume,
 }
 
 pub(crate) fn vet(path: &Path) -> Result<(), BadPath> {
@@ -45,6 +60,8 @@ pub(crate) fn vet(path: &Path) -> Result<(), BadPath> {
         Err(BadPath::TooLong)
     } else if bytes.contains(&0) {
         Err(BadPath::Nul)
+    } else if bytes.len() <= MAX_NAME_BYTES {
+        Ok(())
     } else if names().any(|name| name.len() > MAX_NAME_BYTES) {
         Err(BadPath::NameTooLong)
     } else if names().count() > MAX_DEPTH {

@@ -4,9 +4,9 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::escape::escaped;
-use crate::judge::{DenyRule, Files, FsAllow, Region};
+use crate::judge::{Files, Layer, Located, Region, Rule};
 use crate::path::{Allow, Disk, Last, Place, Polarity};
-use crate::{Access, Effect, ExecTarget, Gate, Reason};
+use crate::{Access, ExecTarget, Gate, Reason};
 
 /// One remark on a stack of grants. It displays as one line of printable ASCII.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
@@ -33,6 +33,12 @@ pub enum Lint {
     /// A veto beside an allowed directory. Only Seatbelt has rules on names.
     #[error("a Linux or Windows child can run a program named {} from an allowed directory", escaped(.0))]
     UnheldVeto(OsString),
+    /// A deny or a veto with a wildcard. A kernel is given only the names that it matches at launch.
+    #[error("a kernel holds the pattern {} only for the names that it matches at launch", escaped(.0))]
+    PatternDeny(PathBuf),
+    /// A deny that the gate cannot follow, so that it refuses everything.
+    #[error("the deny {} cannot be followed, so everything is refused", escaped(.0))]
+    UnresolvableDeny(PathBuf),
 }
 
 impl Lint {
@@ -44,6 +50,8 @@ impl Lint {
             Self::AbsentDeny(_) => "absent-deny",
             Self::ReplaceableDeny(_) => "name-replaced",
             Self::DenyBelowAllow(_) | Self::UnheldVeto(_) => "deny-below-allow",
+            Self::PatternDeny(_) => "pattern-deny",
+            Self::UnresolvableDeny(_) => "unresolvable-deny",
         }
     }
 
@@ -52,11 +60,13 @@ impl Lint {
         match self {
             Self::Deputy(path)
             | Self::DeadAllow(path)
-            | Self::DeadExecAllow(ExecTarget::File(path) | ExecTarget::Dir(path))
             | Self::AbsentDeny(path)
             | Self::ReplaceableDeny(path)
-            | Self::DenyBelowAllow(path) => path,
-            Self::DeadExecAllow(ExecTarget::Name(name)) | Self::UnheldVeto(name) => name.as_ref(),
+            | Self::DenyBelowAllow(path)
+            | Self::PatternDeny(path)
+            | Self::UnresolvableDeny(path) => path,
+            Self::DeadExecAllow(target) => target.text(),
+            Self::UnheldVeto(name) => name.as_ref(),
         }
     }
 }
@@ -66,37 +76,35 @@ impl Gate {
     /// held to, as the disk is now. The deputy report is empty unless both sections are restricted.
     pub fn lint(&self) -> Vec<Lint> {
         let disk = &mut Disk::new();
-        let mut lints = Vec::new();
-        let admitted = self.table().exec.into_iter().flatten().filter(|rule| rule.effect == Effect::Allow);
-        let admitted: Vec<ExecTarget> = admitted.map(|rule| rule.target).collect();
-        if let Some(files) = &self.files {
-            let runnable = physical(admitted.iter(), disk);
-            let both = runnable.meet(&files.write).paths();
-            lints.extend(both.into_iter().filter(|path| !is_denied(files, path)).map(Lint::Deputy));
-            let dead = files.allows.iter().filter(|allow| is_dead(files, allow));
-            lints.extend(dead.map(|allow| Lint::DeadAllow(allow.path.clone())));
-            lints.extend(files.denies.iter().filter_map(|deny| unheld(files, deny, disk)));
+        let layers = &mut self.locate_commands(disk);
+        let allows = self.commands.iter().flat_map(|commands| &commands.allows);
+        let met: Vec<_> = allows.map(|allow| (allow, self.met(allow, layers, disk))).collect();
+        let admitted = || met.iter().filter_map(|(_, target)| target.as_ref());
+
+        let mut lints = on_files(&self.files, &physical(admitted(), disk), disk);
+        let as_written: Region = admitted().filter_map(|target| Some(target.path()?.into())).collect();
+        for (allow, _) in met.iter().filter(|(_, target)| target.is_none()) {
+            // A directory that another layer narrows still admits what is left of it.
+            let is_narrowed = matches!(allow.target, ExecTarget::Dir(_))
+                && allow
+                    .place
+                    .as_ref()
+                    .is_some_and(|place| as_written.touches(place) && !as_written.covers(&Place::of(place)));
+            lints.extend((!is_narrowed).then(|| Lint::DeadExecAllow(allow.target.clone())));
         }
-        let directories =
-            physical(admitted.iter().filter(|target| matches!(target, ExecTarget::Dir(_))), disk);
-        let as_written: Region =
-            admitted.iter().filter_map(|target| Place::written(target.path()?)).collect();
-        for layer in &self.commands {
-            for allow in &layer.allows {
-                // A directory that another layer narrows still admits what is left of it.
-                let narrowed = matches!(allow.target, ExecTarget::Dir(_))
-                    && allow.place.as_ref().is_some_and(|place| as_written.has_root_below(place));
-                if !narrowed && self.met(allow, disk).is_none() {
-                    lints.push(Lint::DeadExecAllow(allow.target.clone()));
-                }
+        let directories = physical(admitted().filter(|target| matches!(target, ExecTarget::Dir(_))), disk);
+        for Layer { commands, file_denies, directory_denies, .. } in &*layers {
+            for denies in [file_denies, directory_denies] {
+                let below = denies
+                    .places()
+                    .filter(|(rule, place)| !rule.is_verbatim && directories.covers(&Place::of(place)));
+                lints.extend(
+                    below.map(|(rule, _)| Lint::DenyBelowAllow(rule.text().into())).chain(unheld(denies)),
+                );
             }
-            for deny in layer.file_denies.iter().chain(&layer.directory_denies) {
-                if deny.places(disk).iter().any(|walked| directories.covers(&walked.place)) {
-                    lints.push(Lint::DenyBelowAllow(deny.path.clone()));
-                }
-            }
-            if !directories.paths().is_empty() {
-                lints.extend(layer.vetoes.iter().cloned().map(Lint::UnheldVeto));
+            lints.extend(commands.vetoes.patterns.iter().map(|text| Lint::PatternDeny(text.into())));
+            if !directories.roots.is_empty() {
+                lints.extend(commands.vetoes.names.iter().map(|name| Lint::UnheldVeto(name.stored().into())));
             }
         }
         lints.sort();
@@ -105,36 +113,45 @@ impl Gate {
     }
 }
 
+fn on_files(files: &Files, runnable: &Region, disk: &mut Disk) -> Vec<Lint> {
+    let (read, write) = (files.met(Access::Read, disk), files.met(Access::Write, disk));
+    let deputies = runnable.meet(&write).roots.into_iter().filter(|path| !is_denied(files, path));
+    let dead = files.allows.iter().flatten().filter(|allow| {
+        let region = if allow.writes { &write } else { &read };
+        allow.resolved.as_ref().is_none_or(|path| !region.touches(path) || is_denied(files, path))
+    });
+    let mut lints: Vec<_> = unheld(&files.denies.locate(disk)).collect();
+    lints.extend(deputies.map(Lint::Deputy).chain(dead.map(|allow| Lint::DeadAllow(allow.path.clone()))));
+    let literal = files.denies.rules.iter().filter(|rule| rule.patterns.is_none());
+    lints.extend(literal.filter_map(|rule| escapable(&write, rule, disk)));
+    lints
+}
+
 /// Where the targets lead, which is what a write allow and a kernel see.
 fn physical<'a>(targets: impl Iterator<Item = &'a ExecTarget>, disk: &mut Disk) -> Region {
-    let resolved = |target: &ExecTarget| {
-        let end = disk.resolve(target.path()?, Last::Followed).end().ok()?;
-        Some(disk.place(end))
-    };
+    let resolved =
+        |target: &ExecTarget| Some(disk.resolve(target.path()?, Last::Followed).end(disk).ok()?.to_path());
     targets.filter_map(resolved).collect()
 }
 
 fn is_denied(files: &Files, path: &Path) -> bool {
-    let verdict = Place::written(path).map(|place| files.judge_names(Access::Read, &place));
-    matches!(verdict, Some(Err(Reason::Denied { .. } | Reason::Respelled { .. })))
+    let verdict = files.judge_names(Access::Read, &Place::of(path));
+    matches!(verdict, Err(Reason::Denied { .. } | Reason::Respelled { .. }))
 }
 
-fn is_dead(files: &Files, allow: &FsAllow) -> bool {
-    let region = if allow.writes { &files.write } else { &files.read };
-    let Ok(place) = &allow.resolved else { return true };
-    !(region.covers(place) || region.has_root_below(place)) || is_denied(files, &place.to_path())
+fn unheld(denies: &Located) -> impl Iterator<Item = Lint> {
+    denies.patterns().map(Lint::PatternDeny).chain(denies.lost_paths().map(Lint::UnresolvableDeny))
 }
 
-fn unheld(files: &Files, deny: &DenyRule, disk: &mut Disk) -> Option<Lint> {
+fn escapable(write: &Region, deny: &Rule, disk: &mut Disk) -> Option<Lint> {
     let route = disk.resolve(&deny.path, Last::Followed);
-    let end = route.lenient_end.ok()?;
-    let place = disk.place(end);
-    if disk.object(end).is_none() {
-        return files.write.covers(&place).then(|| Lint::AbsentDeny(deny.path.clone()));
+    let place = route.lenient_end(disk).ok()?;
+    if route.existing(disk).is_none() {
+        return (write.covers(&place) && !deny.is_verbatim).then(|| Lint::AbsentDeny(deny.path.clone()));
     }
     // A child can move what lies in a writable directory, but not what the mask covers.
     let movable = |&node: &_| {
-        !Allow::starts_with(&disk.place(node), &place) && files.write.covers(&disk.place(disk.parent(node)))
+        !Allow::starts_with(&disk.place(node), &place) && write.covers(&disk.place(disk.parent(node)))
     };
     route.visited.iter().any(movable).then(|| Lint::ReplaceableDeny(deny.path.clone()))
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::Unresolvable;
 use crate::escape::escaped;
@@ -45,13 +45,19 @@ pub struct Refusal {
     pub reason: Reason,
 }
 
+impl Refusal {
+    pub(crate) fn new(access: Access, path: &Path, reason: Reason) -> Self {
+        Self { access, path: path.into(), reason }
+    }
+}
+
 /// Why an access is refused. `reached` is the path that was judged, and `deny` the rule as written,
 /// with its sigil expanded.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the fields are described above")]
 pub enum Reason {
-    /// A deny holds the path as it is spelled.
+    /// A deny holds the path as it is spelled, or a link on its way; or a pattern holds either.
     #[error("{} falls under the deny {}", escaped(.reached), escaped(.deny))]
     Denied { reached: PathBuf, deny: PathBuf },
     /// A deny holds the path only by folding.
@@ -63,7 +69,7 @@ pub enum Reason {
     /// A deny holds the file by its identity: through a hard link, a short name or a second mount.
     #[error("{} falls under the deny {}: they reach one file by different names", escaped(.reached), escaped(.deny))]
     Aliased { reached: PathBuf, deny: PathBuf },
-    /// The path is an ancestor of a deny, or a link or directory on the way to it.
+    /// The path is an ancestor of a deny, or a link or directory on the way to it or to a pattern's match.
     #[error("it is on the way to the deny {}, which moving it would uncover", escaped(.deny))]
     Pinned { deny: PathBuf },
     /// Some layer has no allow for the path.
@@ -82,7 +88,7 @@ pub enum Reason {
     #[error("the absent deny {} could become the short name of the new name {}", escaped(.deny), escaped(.name))]
     ShortName { name: OsString, deny: PathBuf },
     /// A name deny matches `name`: the head's own, a link's on the way, or the program's.
-    #[error("{} is the vetoed name {}{}", escaped(.name), escaped(.veto), if name == veto { "" } else { " under another spelling" })]
+    #[error("{} is the vetoed name {}{}", escaped(.name), escaped(.veto), if name == veto || crate::PatternSet::is_pattern(veto) { "" } else { " under another spelling" })]
     Vetoed { name: OsString, veto: OsString },
     /// No directory of the search path holds a program of that name.
     #[error("no program of that name is on the search path")]
@@ -90,6 +96,9 @@ pub enum Reason {
     /// The gate cannot tell where the path leads.
     #[error(transparent)]
     Unresolvable(Unresolvable),
+    /// The gate cannot tell what a deny holds, and it may hold this path.
+    #[error("it may fall under the deny {}, which cannot be followed: {cause}", escaped(.deny))]
+    DenyUnresolvable { deny: PathBuf, cause: Unresolvable },
     /// The path is past one of the [`limits`](crate::limits).
     #[error(transparent)]
     BadPath(BadPath),
@@ -110,7 +119,7 @@ impl Reason {
             Self::ShortName { .. } => "short-name",
             Self::Vetoed { .. } => "vetoed",
             Self::NotOnSearchPath => "not-on-search-path",
-            Self::Unresolvable(_) => "unresolvable",
+            Self::Unresolvable(_) | Self::DenyUnresolvable { .. } => "unresolvable",
             Self::BadPath(_) => "bad-path",
         }
     }

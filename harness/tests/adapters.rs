@@ -87,6 +87,21 @@ fn the_python_gate_goes_from_wrong_to_clean() {
 }
 
 #[test]
+fn the_mended_javascript_gate_is_clean() {
+    if has("node") {
+        let user = user_with_examples();
+        user.shell("respell key --emit javascript >javascript/collision_key.mjs", 0);
+        user.run(
+            &format!(
+                "--gate-cmd 'node javascript/mended.mjs' --volume {} --cases 300 --timeout 60",
+                best_volume().0
+            ),
+            0,
+        );
+    }
+}
+
+#[test]
 fn the_example_launchers_holes_are_found() {
     if !has("python3") || live("bwrap", sandbox::matching("bwrap").unwrap()[0].support()).is_none() {
         return;

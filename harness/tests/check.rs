@@ -5,13 +5,15 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-const FILES: [(&str, &[u8]); 7] = [
+const FILES: [(&str, &[u8]); 9] = [
     ("grant.toml", b"[fs]\nwrite = ['cwd:']\ndeny = ['cwd:/.env']\n[exec]\n'cwd:/' = 'allow'\nsh = 'deny'\n"),
     ("saved.toml", "\u{feff}[fs]\r\nwrite = ['cwd:/']\r\ndeny = ['cwd:/clé privée/']\r\n".as_bytes()),
     ("reader.toml", b"[fs]\nread = ['cwd:']\n"),
     ("relative.toml", b"[fs]\ndeny = ['.env']\n"),
     ("directory.toml", b"[exec]\n'cwd:/sub' = 'allow'\n"),
     ("latin1.toml", b"[fs]\ndeny = ['~/cl\xe9']\n"),
+    ("patterns.toml", b"[fs]\nwrite = ['cwd:']\ndeny = ['cwd:/**/*.pem']\n"),
+    ("variable.toml", b"[fs]\ndeny = ['cwd:/$USER/.ssh']\n"),
     ("sub/x", b""),
 ];
 
@@ -41,6 +43,7 @@ fn each_access_exits_by_its_verdict() {
         ("exec sub/x", 0, "exec of sub/x admitted"),
         ("exec sub/SH", 1, "vetoed name sh"),
         ("--grant reader.toml write notes", 1, "outside what the grant allows"),
+        ("--grant patterns.toml write sub/KEY.PEM", 1, "*.pem"),
         ("--cwd sub read ../notes", 1, "outside what the grant allows"),
     ] {
         let (exit, out, err) = words(&format!("check --grant grant.toml {asked}"));
@@ -58,9 +61,10 @@ fn a_grant_as_people_save_it_holds() {
 }
 
 #[test]
-fn an_empty_grant_admits_with_a_warning() {
-    let (exit, _, err) = words("check --grant sub/x write .env");
-    assert_eq!((exit, &*err), (0, "respell: sub/x has no [fs] or [exec] section, so it restricts nothing\n"));
+#[cfg(target_os = "linux")]
+fn what_only_the_asker_could_resolve_is_refused() {
+    let (exit, out, _) = words("check --grant grant.toml read /proc/self/cwd/sub/x");
+    assert!(exit == 1 && out.contains("elsewhere for each process"), "{out}");
 }
 
 #[test]
@@ -82,6 +86,8 @@ fn bad_input_is_one_line_and_exit_2() {
     for (flags, says) in [
         ("--grant absent.toml", "absent.toml: "),
         ("--grant relative.toml", "relative.toml: line 2: `.env` is relative"),
+        ("--grant sub/x", "sub/x: line 1: there is no [fs] or [exec] section"),
+        ("--grant variable.toml", "`cwd:/$USER/.ssh` cannot mean what it says: variables are not expanded"),
         ("--grant directory.toml", "`cwd:/sub` names a directory"),
         ("--grant latin1.toml", "latin1.toml: stream did not contain valid UTF-8"),
         ("--grant grant.toml --cwd sub/x", "--cwd sub/x: not a directory"),

@@ -20,7 +20,14 @@ impl<'a> Described<'a> {
         {
             let new = |kind| Entry { object, kind, has_other_names: false, stored: None };
             let entry = match node {
-                Node::Dir => new(Kind::Dir),
+                Node::Dir | Node::Shut => new(Kind::Dir),
+                Node::Mount(source) => {
+                    let shown = entries
+                        .iter()
+                        .filter_map(|(inside, entry)| Some((inside.moved(&source, &path)?, entry.clone())));
+                    entries.extend(Vec::from_iter(shown));
+                    continue;
+                }
                 Node::File => new(Kind::File),
                 Node::Program | Node::Copy(_) | Node::Script(_) => new(Kind::Executable),
                 Node::Link(target) => new(Kind::Link(target)),

@@ -29,6 +29,41 @@ pub fn shipped(name: &str) -> String {
     nfd(&joined)
 }
 
+/// The name as some volume stores it. HFS+ writes `%XX` for each byte of what it cannot hold. A share
+/// reads private-use characters as those that Windows forbids, by SMB's table or less U+F000.
+pub fn rewritten(name: &[u8]) -> String {
+    let escaped = |bytes: &[u8]| String::from_iter(bytes.iter().map(|byte| format!("%{byte:02X}")));
+    let rewrite = |c: char| match u32::from(c) {
+        0xfffe | 0xffff => escaped(c.to_string().as_bytes()),
+        code @ 0xf020..=0xf029 => r#""*:<>?\| ."#.chars().skip(code as usize - 0xf020).take(1).collect(),
+        code @ 0xf001..=0xf07f => char::from_u32(code - 0xf000).into_iter().collect(),
+        _ => c.into(),
+    };
+    name.utf8_chunks()
+        .flat_map(|chunk| chunk.valid().chars().map(rewrite).chain([escaped(chunk.invalid())]))
+        .collect()
+}
+
+/// What a deny compares, before it trims. U+F022 stands in for both `"` and `:`, so those are one.
+pub fn of_deny(formula: Formula, name: &[u8]) -> String {
+    formula(&rewritten(name)).replace('"', ":")
+}
+
+/// A key less the last dots and spaces that some volumes drop.
+pub fn trimmed(key: &str) -> &str {
+    key.trim_end_matches(['.', ' '])
+}
+
+/// If a key is `file:stream` or `file:stream:type`, those of the file and of the stream.
+pub fn stream_owners(key: &str) -> impl Iterator<Item = &str> {
+    key.match_indices(':').take(2).map(|(at, _)| trimmed(&key[..at])).filter(|owner| !owner.is_empty())
+}
+
+/// Whether two trimmed keys are equal, or one is a stream of the other.
+pub fn are_one(a: &str, b: &str) -> bool {
+    a == b || stream_owners(a).any(|owner| owner == b) || stream_owners(b).any(|owner| owner == a)
+}
+
 /// The design record's key: D147 of the uppercase of the compatibility decomposition.
 pub fn documented(name: &str) -> String {
     d147(&uppercase(&nfkd(name)))

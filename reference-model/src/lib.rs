@@ -8,6 +8,7 @@ pub mod filesystem;
 pub mod gate;
 mod head;
 pub mod keys;
+pub mod pattern;
 pub mod sandbox;
 pub mod truth;
 mod walk;

@@ -44,6 +44,24 @@ impl Place {
         })
     }
 
+    /// This place with absent names below it, the next of which is last in `pending`.
+    fn continued(&self, pending: &[Name]) -> Self {
+        let step = |place: Self, name: &Name| match name.is_dot_dot() {
+            true => place.parent().filter(|_| place.depth() > self.depth()).cloned(),
+            false => Some(place.child(name.clone(), None)),
+        };
+        pending.iter().rev().try_fold(self.clone(), step).unwrap_or_else(|| self.clone())
+    }
+
+    /// Every place that is listed below this one, with no link followed.
+    pub(crate) fn descendants(&self, disk: &dyn Disk) -> Vec<Self> {
+        let listed = if self.is_dir() { disk.listing(self.path()) } else { vec![] };
+        let children = listed
+            .into_iter()
+            .map(|name| self.child(name.clone(), found(disk.lookup(&self.path().join(name)))));
+        children.flat_map(|child| child.descendants(disk).into_iter().chain([child])).collect()
+    }
+
     /// The absolute path.
     pub fn path(&self) -> &Name {
         &self.0.path
@@ -153,6 +171,8 @@ pub struct Walk {
     /// The links that were followed as the last component.
     pub(crate) last_links: Vec<Place>,
     pub(crate) followed_link: bool,
+    /// Each link that was followed, and the same with the names after it, as far as no `..` undoes it.
+    pub(crate) links: Vec<(Place, Place)>,
     /// Whether the volume refused a lookup, which was then taken for absence.
     pub(crate) lookup_failed: bool,
 }
@@ -166,6 +186,7 @@ impl Walk {
             visited: vec![],
             last_links: vec![],
             followed_link: false,
+            links: vec![],
             lookup_failed: false,
         };
         let path = crate::dialect::handed_over(disk.dialect(), path).ok_or(Stuck::Escapes);
@@ -185,7 +206,26 @@ impl Walk {
         let is_listed =
             |place: &Place| place.parent().is_some_and(|dir| disk.listing(dir.path()).contains(place.name()));
         let mut undecodable = self.visited.iter().filter(is_undecodable);
-        !self.lookup_failed && (disk.dialect() == Dialect::Win32 || undecodable.all(is_listed))
+        !self.lookup_failed
+            && if disk.dialect() == Dialect::Win32 {
+                !self.climbs_as_text()
+            } else {
+                undecodable.all(is_listed)
+            }
+    }
+
+    /// Whether Windows could take a `..` in a link's target elsewhere than the disk does: after a name
+    /// in that target, or after a directory that was reached by an absolute link, as by a junction.
+    fn climbs_as_text(&self) -> bool {
+        let mut after_junction = false;
+        self.links.iter().any(|(link, _)| {
+            let Some(Entry { kind: Kind::Link(target), .. }) = link.entry() else { return false };
+            let mut names = target.components().skip_while(|name| name.is_dot_dot() && !after_junction);
+            let climbs = names.any(|name| name.is_dot_dot());
+            after_junction |=
+                target.is_absolute() && !self.last_links.iter().any(|last| last.path() == link.path());
+            climbs
+        })
     }
 
     fn resolve(&mut self, disk: &dyn Disk, root: Place, path: &Name, last: Last) -> Result<Place, Stuck> {
@@ -209,6 +249,7 @@ impl Walk {
                         return Err(Stuck::Loop);
                     }
                     self.followed_link = true;
+                    self.links.push((next.clone(), next.continued(&pending)));
                     self.last_links.extend(pending.is_empty().then(|| next.clone()));
                     pending.extend(target.components().rev());
                     if target.is_absolute() {

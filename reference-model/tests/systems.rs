@@ -163,9 +163,9 @@ fn the_reference_gate_reads_paths_as_win32_does() {
     for (id, on_windows, elsewhere) in [
         ("textual-parent", Err(Refusal::Denied), Err(Refusal::Unresolvable)),
         ("trailing-dot", Err(Refusal::Denied), Err(Refusal::Respelled)),
-        ("default-stream", Err(Refusal::Denied), Ok(())),
-        ("named-stream", Err(Refusal::Denied), Ok(())),
-        ("git-stream", Err(Refusal::Denied), Ok(())),
+        ("default-stream", Err(Refusal::Denied), Err(Refusal::Respelled)),
+        ("named-stream", Err(Refusal::Denied), Err(Refusal::Respelled)),
+        ("git-stream", Err(Refusal::Denied), Err(Refusal::Respelled)),
         ("veto-with-suffix", Err(Refusal::Respelled), Ok(())),
         ("allowed-with-suffix", Ok(()), Ok(())),
     ] {

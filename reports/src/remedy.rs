@@ -4,8 +4,8 @@ use respell_corpus::{Access, Cause, Residual};
 
 use crate::record::{Finding, FindingKind, Judge};
 
-const BY_KEY: &str = "Compare each component by its collision key: respell_gate::collision_key in Rust, or the \
-                      file that `respell key --emit python|javascript` writes.";
+const BY_KEY: &str = "Compare each component by its collision key: respell_gate::deny_key in Rust, or use \
+                      is_denied from the file that `respell key --emit python|javascript` writes.";
 
 /// What stands between the rule and the access, in plain words.
 pub fn cause_in_words(finding: &Finding) -> String {

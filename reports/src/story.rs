@@ -88,6 +88,8 @@ fn grant(layer: &Layer) -> String {
 fn tree(setting: &Setting) -> String {
     listed(setting.tree.0.iter().map(|(path, node)| match node {
         Node::Dir => format!("{path}/"),
+        Node::Shut => format!("{path}/ (mode 000)"),
+        Node::Mount(source) => format!("{path}/ (a mount of {source})"),
         Node::File => path.to_string(),
         Node::Program => format!("{path} (a program)"),
         Node::Link(target) => format!("{path} -> {target}"),

@@ -42,6 +42,13 @@ pub struct Setting {
     /// How the path is written for a program that makes the access itself.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub encodings: BTreeSet<Encoding>,
+    /// Whether the denies and vetoes are patterns. Otherwise each is the very path or name that it spells.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub patterns: bool,
+    /// Paths that a pattern may match, though they are not in the tree. The truth looks each one up, to
+    /// learn whether the volume takes another name for it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub examples: Vec<Name>,
 }
 
 impl Setting {
@@ -101,7 +108,8 @@ impl Case {
                 bytes => bytes.into(),
             }
         };
-        let Setting { tree, grant, search_path, changes, changed_by_child, encodings } = &self.setting;
+        let Setting { tree, grant, search_path, changes, changed_by_child, encodings, patterns, examples } =
+            &self.setting;
         let setting = Setting {
             tree: tree.map_paths(&path),
             grant: grant.iter().map(|layer| layer.map_paths(&path)).collect(),
@@ -109,6 +117,8 @@ impl Case {
             changes: changes.iter().map(|op| op.map_paths(&path)).collect(),
             changed_by_child: *changed_by_child,
             encodings: encodings.clone(),
+            patterns: *patterns,
+            examples: examples.iter().map(path).collect(),
         };
         Case { setting, access: self.access.map_paths(&path) }
     }

@@ -25,6 +25,10 @@ pub enum Node {
     Copy(Name),
     /// An executable whose `#!` line names the program at this path.
     Script(Name),
+    /// A directory whose mode is 000 while the gate is asked.
+    Shut,
+    /// A directory on which the directory at this path is mounted.
+    Mount(Name),
 }
 
 impl Node {
@@ -54,6 +58,9 @@ pub enum BadTree {
     /// A hard link, copy or script names this path.
     #[error("{0} is named by a hard link, a copy or a script, but is not a file or program of the tree")]
     NoSource(Name),
+    /// A mount names this path.
+    #[error("{0} is mounted, but is not a directory of the tree")]
+    NoDirectory(Name),
     /// A kernel would take only a part of this path from a `#!` line, and run another program.
     #[error("{0} cannot stand on a #! line: it is too long, or holds a space, a control character or #")]
     BadInterpreter(Name),
@@ -63,6 +70,24 @@ impl Tree {
     /// Puts `node` at `path`.
     pub fn add(&mut self, path: impl Into<Name>, node: Node) {
         self.0.insert(path.into(), node);
+    }
+
+    /// Each mount's point and source.
+    pub fn mounts(&self) -> impl Iterator<Item = (&Name, &Name)> {
+        self.0.iter().filter_map(
+            |(point, node)| if let Node::Mount(source) = node { Some((point, source)) } else { None },
+        )
+    }
+
+    /// The paths of what `path` shows, if it is in a mount.
+    pub fn mount_sources(&self, path: &Name) -> impl Iterator<Item = Name> {
+        self.mounts().filter_map(|(point, source)| path.moved(point, source))
+    }
+
+    /// Whether it has a mount or a shut directory. Only this project's gates are asked about those, and
+    /// no sandbox or script.
+    pub fn has_mounts_or_modes(&self) -> bool {
+        self.0.values().any(|node| matches!(node, Node::Shut | Node::Mount(_)))
     }
 
     /// Every node, implied ones too, each after its parent and its source.
@@ -88,18 +113,22 @@ impl Tree {
         }
         let parents = self.0.keys().flat_map(|path| std::iter::successors(path.parent(), Name::parent));
         for dir in parents.filter(|dir| dir.last().is_some()).chain([CWD.into()]) {
-            if *nodes.entry(dir.clone()).or_insert(Node::Dir) != Node::Dir {
+            if !matches!(nodes.entry(dir.clone()).or_insert(Node::Dir), Node::Dir | Node::Shut) {
                 return Err(BadTree::NotADirectory(dir));
             }
         }
+        if let Some((_, source)) = self.mounts().find(|(_, source)| nodes.get(*source) != Some(&Node::Dir)) {
+            return Err(BadTree::NoDirectory(source.clone()));
+        }
         let mut nodes: Vec<_> = nodes.into_iter().collect();
-        nodes.sort_by_key(|(_, node)| matches!(node, Node::HardLink(_)));
+        nodes.sort_by_key(|(_, node)| matches!(node, Node::HardLink(_) | Node::Mount(_)));
         Ok(nodes)
     }
 
     pub(super) fn map_paths(&self, map: &impl Fn(&Name) -> Name) -> Tree {
         let node = |node: &Node| match node {
-            Node::Dir | Node::File | Node::Program => node.clone(),
+            Node::Dir | Node::File | Node::Program | Node::Shut => node.clone(),
+            Node::Mount(source) => Node::Mount(map(source)),
             Node::Link(target) => Node::Link(map(target)),
             Node::HardLink(source) => Node::HardLink(map(source)),
             Node::Copy(source) => Node::Copy(map(source)),

@@ -3,6 +3,8 @@
 mod commands;
 mod draft;
 mod files;
+mod other_names;
+mod patterns;
 pub mod programs;
 mod respell;
 mod seen;
@@ -81,10 +83,11 @@ impl Generator {
         let commands =
             accesses == &[Access::Exec] || accesses.contains(&Access::Exec) && self.rng.u8(..100) < 14;
         let mut draft = Draft::new(&self.choices, self.rng.fork());
-        if commands {
-            commands::draw(&mut draft);
-        } else {
-            files::draw(&mut draft);
+        match if self.choices.own_denies.is_empty() { draft.rng.u8(..100) } else { u8::MAX } {
+            ..14 => patterns::draw(&mut draft, commands),
+            _ if commands => commands::draw(&mut draft),
+            14..24 => other_names::draw(&mut draft),
+            _ => files::draw(&mut draft),
         }
         let mut scenario = draft.finish();
         let setting = crate::stable_hash(&scenario.setting);

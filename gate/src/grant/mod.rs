@@ -19,7 +19,8 @@ use crate::escape::escaped;
 /// allows.
 ///
 /// Each path is absolute, or starts with `cwd:`, `tempdir:` or `~`, which the
-/// [`Context`](crate::Context) supplies. Paths are literal, never globs.
+/// [`Context`](crate::Context) supplies. An allow is literal. A deny or a veto is a pattern, in the
+/// syntax of [`PatternSet`](crate::PatternSet); what a sigil stands for is no part of that.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Grant {
     /// Rules for reads, writes and moves.
@@ -76,6 +77,14 @@ impl ExecTarget {
         match self {
             Self::Name(_) => None,
             Self::File(path) | Self::Dir(path) => Some(path),
+        }
+    }
+
+    /// The name or the path.
+    pub(crate) fn text(&self) -> &Path {
+        match self {
+            Self::Name(name) => name.as_ref(),
+            Self::File(path) | Self::Dir(path) => path,
         }
     }
 }

@@ -8,8 +8,8 @@ use toml::de::{DeTable, DeValue};
 use super::{Effect, ExecRule, ExecTarget, FsRules, Grant, Sigil};
 use crate::LoadError;
 use crate::escape::escaped;
-use crate::judge::is_bare;
 use crate::limits::{self, MAX_GRANT_BYTES};
+use crate::path::is_bare;
 
 /// What is wrong with a grant file. It displays as one line.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -44,7 +44,8 @@ impl Grant {
     /// ```
     ///
     /// # Errors
-    /// On bad TOML, an unknown key, a value of the wrong type, or a relative path.
+    /// On bad TOML, an unknown key, a value of the wrong type, a relative path, or a file
+    /// with no section.
     pub fn from_toml(text: &str) -> Result<Self, ParseError> {
         grant(text).map_err(|(offset, cause)| {
             let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
@@ -66,6 +67,9 @@ fn grant(text: &str) -> Result<Grant, Fault> {
             "exec" => grant.exec = Some(exec_rules(section(value)?)?),
             other => return Err(unknown(other, key.span().start, "[fs] or [exec]")),
         }
+    }
+    if grant == Grant::default() {
+        return Err((0, "there is no [fs] or [exec] section, so it would restrict nothing: add one".into()));
     }
     Ok(grant)
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::hash::Hash;
 
 use super::{Effect, ExecRule, ExecTarget, FsRules, Grant};
-use crate::path::{Deny, Place, Tree};
+use crate::path::{Name, Place};
 
 impl Grant {
     /// This grant with the rules of `extension` added, denies as well as allows.
@@ -41,13 +41,12 @@ fn unite<T: Clone + Eq + Hash>(base: &[T], more: &[T]) -> Vec<T> {
 
 fn evict(mut rules: Vec<ExecRule>) -> Vec<ExecRule> {
     let directory = |rule: &ExecRule, effect| match &rule.target {
-        ExecTarget::Dir(path) if rule.effect == effect => Place::written(path),
+        ExecTarget::Dir(path) if rule.effect == effect => {
+            Some(Place::written(path)?.iter().map(Name::key).collect::<Vec<_>>().join(&b'/'))
+        }
         _ => None,
     };
-    let mut denied = Tree::<Deny, bool>::default();
-    for place in rules.iter().filter_map(|rule| directory(rule, Effect::Deny)) {
-        *denied.entry(&place) = true;
-    }
-    rules.retain(|rule| directory(rule, Effect::Allow).is_none_or(|place| denied.get(&place) != Some(&true)));
+    let denied: HashSet<_> = rules.iter().filter_map(|rule| directory(rule, Effect::Deny)).collect();
+    rules.retain(|rule| directory(rule, Effect::Allow).is_none_or(|keys| !denied.contains(&keys)));
     rules
 }

@@ -1,58 +1,53 @@
 //! The verdict of one layer on a command.
 
-use std::borrow::Cow;
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
-use std::ffi::{OsStr, OsString};
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
 
-use super::deny::{DenyRule, Match, Walked};
+use super::deny::{Denies, Hold, Located, Spelling, Walked};
 use super::head::{Head, Program, spelled};
-use crate::path::{Allow, Deny, Disk, Name, Node, Place, Polarity, Tree};
-use crate::{Effect, ExecRule, ExecTarget, Reason, sys};
+use super::vetoes::{Vetoes, is_one_entry};
+use crate::path::{Allow, Disk, Index, Name, Node, Place, Polarity};
+use crate::{ExecTarget, Reason, sys};
 
 /// An allow, with its path as it is matched; `None` for a name, or a `..` that leads nowhere.
 #[derive(Debug)]
 pub struct ExecAllow {
     pub target: ExecTarget,
-    pub place: Option<Place>,
-}
-
-#[derive(Debug, Default)]
-struct Allowed {
-    as_file: bool,
-    as_directory: bool,
+    pub place: Option<PathBuf>,
 }
 
 /// One `exec` section.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Commands {
     pub allows: Vec<ExecAllow>,
-    pub vetoes: Vec<OsString>,
-    pub file_denies: Vec<DenyRule>,
-    pub directory_denies: Vec<DenyRule>,
+    pub vetoes: Vetoes,
+    pub file_denies: Denies,
+    pub directory_denies: Denies,
     allowed_names: HashSet<Vec<u8>>,
-    allowed_paths: Tree<Allow, Allowed>,
-    /// Indices into `vetoes`.
-    vetoed: HashMap<Vec<u8>, usize>,
+    /// Numbers in `allows`.
+    allowed_paths: Index<usize>,
+}
+
+/// One `exec` section, as one [`Disk`] has it.
+pub struct Layer<'a> {
+    pub commands: &'a Commands,
+    pub file_denies: Located<'a>,
+    pub directory_denies: Located<'a>,
+    searched_for_vetoes: BTreeSet<Node>,
 }
 
 /// The highest rules of each polarity on one path. A rank is how many of its names a rule covers.
 struct Top<'a> {
     allow: Option<usize>,
-    deny: Option<(usize, Reverse<Match>, &'a DenyRule)>,
+    deny: Option<(usize, Reverse<Hold<'a>>)>,
 }
 
-impl<'a> Top<'a> {
-    fn add_deny(&mut self, rank: usize, how: Match, rule: &'a DenyRule) {
-        if self.deny.is_none_or(|(top, plainest, _)| (rank, Reverse(how)) > (top, plainest)) {
-            self.deny = Some((rank, Reverse(how), rule));
-        }
-    }
-
+impl Top<'_> {
     /// Whether an allow is on top; an error if a deny is. A tie denies.
     fn allows(&self, path: &Place) -> Result<bool, Reason> {
         match self.deny {
-            Some((rank, Reverse(how), rule)) if Some(rank) >= self.allow => Err(how.reason(path, rule)),
+            Some((rank, Reverse(hold))) if Some(rank) >= self.allow => Err(hold.reason(path)),
             _ => Ok(self.allow.is_some()),
         }
     }
@@ -60,47 +55,52 @@ impl<'a> Top<'a> {
 
 impl Commands {
     /// The paths are absolute.
-    pub fn load(rules: Vec<ExecRule>, disk: &mut Disk) -> Self {
-        let mut layer = Self::default();
-        for ExecRule { target, effect } in rules {
-            match (effect, target) {
-                (Effect::Allow, target) => layer.allow(target, disk),
-                (Effect::Deny, ExecTarget::File(path)) => layer.file_denies.push(DenyRule::load(path, disk)),
-                (Effect::Deny, ExecTarget::Dir(path)) => {
-                    layer.directory_denies.push(DenyRule::load(path, disk))
-                }
-                (Effect::Deny, ExecTarget::Name(name)) => {
-                    layer.vetoed.insert(veto_key(&name), layer.vetoes.len());
-                    layer.vetoes.push(name);
-                }
+    pub fn new(
+        allows: Vec<ExecTarget>,
+        vetoes: Vetoes,
+        [file_denies, directory_denies]: [Denies; 2],
+        disk: &mut Disk,
+    ) -> Self {
+        let (mut allowed_names, mut allowed_paths) = (HashSet::new(), Index::default());
+        let allow = |(number, target): (usize, ExecTarget)| {
+            if let ExecTarget::Name(name) = &target {
+                allowed_names.insert(sys::stored_identity(name).into());
             }
-        }
-        layer
+            let place = target.path().and_then(|path| spelled(path, disk).ok());
+            place.iter().for_each(|place| allowed_paths.insert(place, number));
+            ExecAllow { target, place: place.map(|place| place.to_path()) }
+        };
+        let allows = allows.into_iter().enumerate().map(allow).collect();
+        Self { allows, vetoes, file_denies, directory_denies, allowed_names, allowed_paths }
     }
 
-    fn allow(&mut self, target: ExecTarget, disk: &mut Disk) {
-        let place = target.path().and_then(|path| spelled(path, disk).ok());
-        match (&target, &place) {
-            (ExecTarget::Name(name), _) => drop(self.allowed_names.insert(sys::stored_identity(name).into())),
-            (ExecTarget::File(_), Some(place)) => self.allowed_paths.entry(place).as_file = true,
-            (ExecTarget::Dir(_), Some(place)) => self.allowed_paths.entry(place).as_directory = true,
-            (_, None) => {}
-        }
-        self.allows.push(ExecAllow { target, place });
+    pub fn locate(&self, disk: &mut Disk) -> Layer<'_> {
+        let [file_denies, directory_denies] =
+            [&self.file_denies, &self.directory_denies].map(|it| it.locate(disk));
+        Layer { commands: self, file_denies, directory_denies, searched_for_vetoes: BTreeSet::new() }
     }
 
-    pub fn judge(&self, head: &Head, disk: &mut Disk) -> Result<(), Reason> {
-        self.judge_vetoes(head, disk)?;
-        let resolved = &*head.resolved.path.place;
-        let by_name = head.bare.is_some_and(|name| self.allowed_names.contains(&*sys::stored_identity(name)));
-        let admitted = self.top(&head.resolved, by_name, disk).allows(resolved)?;
+    /// The allows at or above a path, each with its rank.
+    fn allows_above(&self, path: &[Name]) -> impl Iterator<Item = (usize, &ExecTarget)> {
+        let allows = self.allowed_paths.along(path).map(|&number| &self.allows[number]);
+        allows.filter_map(move |allow| Some((Allow::depth_in(path, allow.place.as_ref()?)?, &allow.target)))
+    }
+}
+
+impl<'a> Layer<'a> {
+    pub fn judge(&mut self, head: &Head, disk: &mut Disk) -> Result<(), Reason> {
+        let Commands { vetoes, allowed_names, allows, .. } = self.commands;
+        vetoes.judge(head, &mut self.searched_for_vetoes, disk)?;
+        let resolved = &head.resolved.path.place;
+        let by_name = head.bare.is_some_and(|name| allowed_names.contains(&*sys::stored_identity(name)));
+        let admitted = self.top(&head.resolved, by_name, disk)?.allows(resolved)?;
         if let Some(canonical) = head.canonical.as_ref().filter(|it| !Allow::equal(&it.path.place, resolved))
         {
-            self.top(canonical, false, disk).allows(&canonical.path.place)?;
+            self.top(canonical, false, disk)?.allows(&canonical.path.place)?;
         }
         if admitted {
-            Ok(())
-        } else if self.allows.is_empty() {
+            self.found_all()
+        } else if allows.is_empty() {
             Err(Reason::NothingAllowed)
         } else {
             Err(Reason::NotAllowed { reached: resolved.to_path() })
@@ -108,86 +108,52 @@ impl Commands {
     }
 
     /// Whether an allow is on top for what lies in `directory`, but for rules that go deeper.
-    pub fn allows_inside(&self, directory: &Place, disk: &mut Disk) -> bool {
-        let path = Walked { existing: disk.followed(directory), place: Cow::Borrowed(directory) };
-        self.top_directory_rules(&path, directory.len(), disk).allows(directory) == Ok(true)
+    pub fn allows_inside(&self, directory: &Path, disk: &mut Disk) -> bool {
+        let place = Place::of(directory);
+        let len = place.len();
+        let path = Walked::followed(place, len, disk);
+        let top = self.top_directory_rules(&path, disk);
+        top.and_then(|top| top.allows(&path.place)) == Ok(true) && self.found_all().is_ok()
     }
 
-    fn judge_vetoes(&self, head: &Head, disk: &mut Disk) -> Result<(), Reason> {
-        let vetoed = |name: &OsStr, veto: &OsString| Reason::Vetoed { name: name.into(), veto: veto.clone() };
-        // The shown head ends in the name that the resolved path ends in.
-        let resolved = head.resolved.path.place.last().map(Name::stored);
-        for name in resolved.into_iter().chain(head.entries.iter().map(|&entry| disk.name(entry))) {
-            if let Some(&index) = self.vetoed.get(&veto_key(name)) {
-                return Err(vetoed(name, &self.vetoes[index]));
-            }
-        }
-        // An 8.3 alias, or a name folded around bytes that are not UTF-8, shares no key with the veto.
-        for &entry in &head.entries {
-            for veto in &self.vetoes {
-                let named = disk.child(disk.parent(entry), veto);
-                if is_one_entry(entry, named, disk) {
-                    return Err(vetoed(disk.name(entry), veto));
-                }
-            }
-        }
-        Ok(())
+    fn found_all(&self) -> Result<(), Reason> {
+        self.file_denies.found_all().and(self.directory_denies.found_all())
     }
 
-    fn top(&self, program: &Program, by_name: bool, disk: &mut Disk) -> Top<'_> {
-        let path = &program.path;
-        let whole = path.place.len();
-        let mut top = self.top_directory_rules(path, whole.saturating_sub(1), disk);
-        if by_name || self.allowed_paths.get(&path.place).is_some_and(|allowed| allowed.as_file) {
+    fn top(&self, program: &Program, by_name: bool, disk: &mut Disk) -> Result<Top<'a>, Reason> {
+        let (path, whole) = (&program.path, program.path.place.len());
+        let mut directory = path.clone();
+        directory.place.0.pop();
+        let mut top = self.top_directory_rules(&directory, disk)?;
+        let is_file =
+            |(rank, target): (usize, &ExecTarget)| rank == whole && matches!(target, ExecTarget::File(_));
+        if by_name || self.commands.allows_above(&path.place).any(is_file) {
             top.allow = Some(whole);
         }
-        for rule in &self.file_denies {
-            for denied in rule.places(disk) {
-                let exists = denied.split_existing().1.is_empty();
-                let is_denied = |entry| exists && is_one_entry(entry, denied.existing.last, disk);
-                if same_directory_and_name(path, &denied) || program.entry.is_some_and(is_denied) {
-                    top.add_deny(whole, Match::of(&path.place, &denied.place), rule);
-                }
+        let mut spellings = self.file_denies.spellings(path, disk).map_err(Reason::Unresolvable)?;
+        if let Some((entry, name)) = program.entry.zip(path.place.last()) {
+            let mut twins = disk.twins(entry);
+            twins.retain(|twin| is_one_entry(entry, *twin, disk));
+            spellings.extend(twins.into_iter().map(|twin| Spelling::through(twin, &[], disk)));
+            if let Some(long) = disk.long_name(entry, name).map_err(Reason::Unresolvable)? {
+                let directory = disk.parent(entry);
+                let long = Spelling::through(directory, &[long], disk);
+                spellings.push(Spelling { anchor: 0, is_for_patterns: true, ..long });
             }
         }
-        top
+        let on_file = self.file_denies.holds(&spellings).into_iter().filter(|hold| hold.below == 0);
+        top.deny = top.deny.max(on_file.map(|hold| (whole, Reverse(hold))).max());
+        Ok(top)
     }
 
-    /// Ranks the directory rules on the first `len` names of `path`.
-    fn top_directory_rules(&self, path: &Walked, len: usize, disk: &mut Disk) -> Top<'_> {
-        let allows = self.allowed_paths.along(&path.place[..len]).filter(|(_, allowed)| allowed.as_directory);
-        let mut top = Top { allow: allows.map(|(rank, _)| rank).last(), deny: None };
-        for rule in &self.directory_denies {
-            for denied in rule.places(disk) {
-                if let Some(rank) = path.prefix(len).depth_in(denied.whole()) {
-                    top.add_deny(rank, Match::of(&path.place, &denied.place), rule);
-                }
-            }
-        }
-        top
+    fn top_directory_rules(&self, directory: &Walked, disk: &mut Disk) -> Result<Top<'a>, Reason> {
+        let allows = self.commands.allows_above(&directory.place);
+        let allows = allows.filter(|(_, target)| matches!(target, ExecTarget::Dir(_)));
+        let spellings = self.directory_denies.spellings(directory, disk).map_err(Reason::Unresolvable)?;
+        let holds = self.directory_denies.holds(&spellings).into_iter();
+        let ranked = holds.map(|hold| (directory.place.len().saturating_sub(hold.below), Reverse(hold)));
+        Ok(Top { allow: allows.map(|(rank, _)| rank).max(), deny: ranked.max() })
     }
-}
-
-fn veto_key(name: &OsStr) -> Vec<u8> {
-    sys::command_stem(&Deny::identity(&Name::new(name))).into()
-}
-
-fn same_directory_and_name(a: &Walked, b: &Walked) -> bool {
-    let (Some((a_name, a_above)), Some((b_name, b_above))) = (a.place.split_last(), b.place.split_last())
-    else {
-        return false;
-    };
-    Deny::same(a_name, b_name) && a.prefix(a_above.len()).is(b.prefix(b_above.len()))
-}
-
-/// Whether two paths are one directory entry. With several links a file could be a multi-call
-/// binary, whose other names are other commands. But the key cannot speak for a name that is not
-/// UTF-8, so then the file decides.
-fn is_one_entry(a: Node, b: Node, disk: &Disk) -> bool {
-    let has_no_key = |node| disk.name(node).to_str().is_none();
-    disk.id(a) == disk.id(b)
-        && !disk.is_directory(a)
-        && disk.object(a).is_some_and(|object| object.links == 1 || has_no_key(a) || has_no_key(b))
 }
 
 #[cfg(test)]
@@ -195,7 +161,7 @@ mod tests {
     use std::fs;
 
     use super::*;
-    use crate::{Context, Gate, Grant};
+    use crate::{Context, Effect, ExecRule, Gate, Grant};
 
     fn gate_denying(denied: ExecTarget, directory: &std::path::Path) -> Gate {
         let rules = [(ExecTarget::Dir(directory.into()), Effect::Allow), (denied, Effect::Deny)];
@@ -215,9 +181,11 @@ mod tests {
 
         let disk = &mut Disk::new();
         fs::write(&alias, "").unwrap();
-        disk.resolve(&alias, crate::path::Last::Followed);
+        disk.deepest(&alias);
         fs::rename(&alias, &long).unwrap();
-        gate.judge_command(&alias, disk).map_err(|reason| reason.id())
+        gate.judge_command(&alias, &mut gate.locate_commands(disk), disk)
+            .map(drop)
+            .map_err(|reason| reason.id())
     }
 
     #[test]
@@ -225,6 +193,12 @@ mod tests {
     fn a_short_name_is_held_by_a_veto_and_by_a_file_deny() {
         assert_eq!(judge_alias("BASH~1", |_| ExecTarget::Name("bash".into())), Err("vetoed"));
         assert_eq!(judge_alias("BASH~1", |_| ExecTarget::Name("dash".into())), Ok(()));
+        assert_eq!(judge_alias("BASH~1", |_| ExecTarget::Name("*sh".into())), Err("vetoed"));
+        assert_eq!(judge_alias("BASH~1", |_| ExecTarget::Name("d*sh".into())), Ok(()));
+        assert_eq!(
+            judge_alias("BASH~1", |long| ExecTarget::File(long.with_file_name("*sh"))),
+            Err("aliased")
+        );
         assert_eq!(judge_alias("BASH~1", |long| ExecTarget::File(long.into())), Err("aliased"));
     }
 
@@ -249,7 +223,10 @@ mod tests {
             fs::write(&head, "").unwrap();
             fs::hard_link(&head, directory.path().join(vetoed)).unwrap();
             let gate = gate_denying(ExecTarget::Name(vetoed.into()), directory.path());
-            assert_eq!(gate.judge_command(&head, &mut Disk::new()).map_err(|reason| reason.id()), verdict);
+            assert_eq!(
+                gate.check(crate::Access::Exec, &head).map_err(|refusal| refusal.reason.id()),
+                verdict
+            );
         }
     }
 }

@@ -1,135 +1,244 @@
 //! The verdict on a read, a write or a move.
 
-use std::path::{Path, PathBuf, is_separator};
+use std::path::{Path, PathBuf};
 
 use super::Region;
-use super::deny::{DenyRule, Match, Walked};
-use super::new_name;
-use crate::path::{Deny, Disk, Last, Place, Tree, Unresolvable};
-use crate::{Access, FsRules, Reason};
+use super::deny::{Denies, HardLinks, Located, Mounts, Spelling, Walked};
+use crate::path::{Disk, FollowedLink, Last, Name, Node, Place, Route, Unresolvable, ends_as_directory};
+use crate::{Access, Context, Reason, sys};
 
 /// One entry of `read` or `write`.
 #[derive(Debug)]
 pub struct FsAllow {
     pub path: PathBuf,
     pub writes: bool,
-    pub resolved: Result<Place, Unresolvable>,
+    pub resolved: Option<PathBuf>,
 }
 
-/// The `fs` sections of all layers, together.
+/// The `fs` sections of all layers, together. With no section it admits everything.
 #[derive(Debug)]
 pub struct Files {
-    pub allows: Vec<FsAllow>,
-    pub read: Region,
-    pub write: Region,
-    pub denies: Vec<DenyRule>,
-    /// For each fixed place, its deny's index and its own.
-    denied: Tree<Deny, Vec<(usize, usize)>>,
-    some_layer_allows_nothing: bool,
+    /// By layer.
+    pub allows: Vec<Vec<FsAllow>>,
+    /// For each layer, what may be read and what may be written.
+    regions: Vec<[Region; 2]>,
+    pub denies: Denies,
+    hard_links: HardLinks,
+    mounts: Mounts,
+}
+
+/// Where an admitted access leads.
+pub struct Target {
+    pub route: Route,
+    pub reached: Walked,
+    /// Its path as an allow spells it, if that differs.
+    as_allowed: Option<PathBuf>,
+}
+
+/// Judges accesses on one view of the disk.
+pub struct Verdicts<'a> {
+    files: &'a Files,
+    context: &'a Context,
+    denies: Located<'a>,
+    pub disk: Disk,
 }
 
 impl Files {
-    /// `None` if there is no section. The paths are absolute.
-    pub fn load(sections: Vec<FsRules>, disk: &mut Disk) -> Option<Self> {
-        let some_layer_allows_nothing = sections.iter().any(|fs| fs.read.is_empty() && fs.write.is_empty());
-        let (mut layers, mut denies) = (Vec::new(), Vec::new());
-        for FsRules { read, write, deny } in sections {
-            let entries =
-                read.into_iter().map(|path| (path, false)).chain(write.into_iter().map(|path| (path, true)));
-            let allows = entries.map(|(path, writes)| {
-                let resolved = disk.resolve(&path, Last::Followed).end().map(|end| disk.place(end));
-                FsAllow { path, writes, resolved }
-            });
-            layers.push(allows.collect::<Vec<_>>());
-            denies.extend(deny.into_iter().map(|path| DenyRule::load(path, disk)));
-        }
-        let met = |counts: fn(&&FsAllow) -> bool| {
-            let region = |allows: &Vec<FsAllow>| -> Region {
-                allows.iter().filter(counts).filter_map(|allow| allow.resolved.clone().ok()).collect()
-            };
-            layers.iter().map(region).reduce(|met, layer| met.meet(&layer))
+    pub fn new(allows: Vec<Vec<FsAllow>>, denies: Denies) -> Self {
+        let regions = |allows: &Vec<FsAllow>| {
+            [false, true].map(|writes| {
+                allows
+                    .iter()
+                    .filter(|allow| allow.writes || !writes)
+                    .filter_map(|allow| allow.resolved.clone())
+                    .collect()
+            })
         };
-        let (read, write) = (met(|_| true)?, met(|allow| allow.writes)?);
-        // A check then meets each directory's names in order, which is the cheapest for `Disk`.
-        denies.sort_by(|a: &DenyRule, b| a.path.cmp(&b.path));
-        let mut denied = Tree::<Deny, Vec<_>>::default();
-        for (rule, deny) in denies.iter().enumerate() {
-            for (index, place) in deny.fixed.iter().enumerate() {
-                denied.entry(place).push((rule, index));
-            }
-        }
-        let allows = layers.into_iter().flatten().collect();
-        Some(Self { allows, read, write, denies, denied, some_layer_allows_nothing })
+        let (hard_links, mounts) = Default::default();
+        Self { regions: allows.iter().map(regions).collect(), allows, denies, hard_links, mounts }
     }
 
+    pub fn restricts(&self) -> bool {
+        !self.allows.is_empty()
+    }
+
+    fn regions(&self, access: Access) -> impl Iterator<Item = &Region> {
+        self.regions.iter().map(move |both| &both[usize::from(access != Access::Read)])
+    }
+
+    /// What every layer allows.
+    pub fn met(&self, access: Access, disk: &mut Disk) -> Region {
+        let is_met = |root: &&PathBuf| {
+            let root = Walked::physical(Place::of(root), disk);
+            self.regions(access)
+                .all(|layer| layer.covers(&root.place) || layer.respell(&root, disk).is_some())
+        };
+        self.regions(access).flat_map(|layer| &layer.roots).filter(is_met).cloned().collect()
+    }
+
+    pub fn verdicts<'a>(&'a self, context: &'a Context) -> Verdicts<'a> {
+        let mut disk = Disk::new();
+        Verdicts { files: self, context, denies: self.denies.locate(&mut disk), disk }
+    }
+
+    /// The part of the verdict that needs no disk: the denies' fixed places, and the allows as stored.
+    pub fn judge_names(&self, access: Access, path: &Place) -> Result<(), Reason> {
+        if let Some(hold) = self.denies.as_loaded().holds(&[Spelling::of(path)]).into_iter().min() {
+            return Err(hold.reason(path));
+        }
+        if self.regions(access).all(|region| region.covers(path)) {
+            Ok(())
+        } else {
+            Err(self.not_allowed(path))
+        }
+    }
+
+    fn not_allowed(&self, path: &Place) -> Reason {
+        if self.allows.iter().any(Vec::is_empty) {
+            Reason::NothingAllowed
+        } else {
+            Reason::NotAllowed { reached: path.to_path() }
+        }
+    }
+}
+
+impl Verdicts<'_> {
     /// `path` is absolute.
-    pub fn judge(&self, access: Access, path: &Path) -> Result<(), Reason> {
-        let disk = &mut Disk::new();
-        if access == Access::Move {
-            self.judge_resolved(access, path, Last::Itself, disk)?;
-            if !ends_as_directory(path) {
-                return Ok(());
-            }
+    pub fn judge(&mut self, access: Access, path: &Path) -> Result<Target, Reason> {
+        if access != Access::Move {
+            return self.judge_resolved(access, path, Last::Followed);
         }
-        self.judge_resolved(access, path, Last::Followed, disk)
+        let itself = self.judge_resolved(access, path, Last::Itself)?;
+        // Some calls follow a last link that `/` or `/.` comes after, and some do not.
+        if ends_as_directory(path) {
+            self.judge_resolved(access, path, Last::Followed)?;
+        }
+        Ok(itself)
     }
 
-    fn judge_resolved(&self, access: Access, path: &Path, last: Last, disk: &mut Disk) -> Result<(), Reason> {
-        let end = disk.resolve(path, last).end().map_err(Reason::Unresolvable)?;
-        let reached = Walked::to(end, disk);
-        self.judge_names(access, &reached.place)?;
-        let created = if access == Access::Read { &[] } else { reached.split_existing().1 };
-        if let Some(name) = created.iter().find(|name| name.vanishes()) {
+    /// The same target by the allow's own spelling. Only identity ties another spelling to the allow,
+    /// and that may change before the access is made.
+    pub fn as_allowed(&mut self, access: Access, target: Target) -> Result<Target, Reason> {
+        let Some(path) = &target.as_allowed else { return Ok(target) };
+        let mut allowed = self.judge_resolved(access, path, Last::Itself)?;
+        allowed.route.links = target.route.links;
+        Ok(allowed)
+    }
+
+    /// Refuses a rename that would bring something in a directory under a pattern.
+    pub fn judge_arrival(&mut self, from: &Target, to: &Target) -> Result<(), Reason> {
+        let Some(directory) = from.reached.end().filter(|&end| self.disk.is_directory(end)) else {
+            return Ok(());
+        };
+        let directory = self.disk.path(directory);
+        for place in [&to.reached].into_iter().chain(&self.mount_sources(&to.reached)?) {
+            let spellings = self.denies.spellings(place, &mut self.disk).map_err(Reason::Unresolvable)?;
+            spellings.iter().try_for_each(|spelling| self.denies.judge_contents(&directory, spelling))?;
+        }
+        Ok(())
+    }
+
+    fn judge_resolved(&mut self, access: Access, path: &Path, last: Last) -> Result<Target, Reason> {
+        let route = self.disk.resolve(path, last);
+        let reached = Walked::physical(route.end(&self.disk).map_err(Reason::Unresolvable)?, &mut self.disk);
+        if !self.files.restricts() {
+            return Ok(Target { route, reached, as_allowed: None });
+        }
+        if self.context.is_for_another_process && self.disk.is_per_process(&route) {
+            return Err(Reason::Unresolvable(Unresolvable::PerProcess));
+        }
+        let sources = self.mount_sources(&reached)?;
+        let spellings = self.spellings(&reached, &sources)?;
+        if let Some(hold) = self.denies.holds(&spellings).into_iter().min() {
+            return Err(hold.reason(&reached.place));
+        }
+        route.links.iter().try_for_each(|link| self.judge_link(link))?;
+        let as_allowed = self.judge_allows(access, &reached)?;
+        if access != Access::Read {
+            self.judge_change(access, &reached, &spellings)?;
+        }
+        self.denies.found_all()?;
+        self.judge_other_links(&reached)?;
+        drop(spellings);
+        Ok(Target { route, reached, as_allowed })
+    }
+
+    fn mount_sources(&mut self, path: &Walked) -> Result<Vec<Walked>, Reason> {
+        if self.files.denies.rules.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.files.mounts.sources(path, &mut self.disk).map_err(Reason::Unresolvable)
+    }
+
+    fn spellings<'p>(
+        &mut self,
+        path: &'p Walked,
+        sources: &'p [Walked],
+    ) -> Result<Vec<Spelling<'p>>, Reason> {
+        let mut spellings = |path| self.denies.spellings(path, &mut self.disk).map_err(Reason::Unresolvable);
+        sources.iter().try_fold(spellings(path)?, |mut all, source| {
+            all.extend(spellings(source)?);
+            Ok(all)
+        })
+    }
+
+    /// A link that a deny holds is not followed, nor one that a pattern leads through.
+    fn judge_link(&mut self, link: &FollowedLink) -> Result<(), Reason> {
+        let mut place = self.disk.place(link.node);
+        place.0.extend(link.rest.iter().map(|name| Name::new(name)));
+        let path = Walked::physical(place, &mut self.disk);
+        let sources = self.mount_sources(&path)?;
+        let spellings = self.spellings(&path, &sources)?;
+        let holds = self.denies.holds(&spellings).into_iter();
+        let hold = holds.filter(|hold| hold.is_pattern || hold.below >= link.rest.len()).min();
+        hold.map_or(Ok(()), |hold| Err(hold.reason(&path.place)))
+    }
+
+    fn judge_allows(&mut self, access: Access, path: &Walked) -> Result<Option<PathBuf>, Reason> {
+        let mut as_allowed = None;
+        for region in self.files.regions(access).filter(|region| !region.covers(&path.place)) {
+            let respelled = region.respell(path, &mut self.disk);
+            as_allowed = Some(respelled.ok_or_else(|| self.files.not_allowed(&path.place))?);
+        }
+        Ok(as_allowed)
+    }
+
+    fn judge_change(&mut self, access: Access, path: &Walked, spellings: &[Spelling]) -> Result<(), Reason> {
+        if let Some(name) = path.place[path.existing.len()..].iter().find(|name| name.vanishes()) {
             return Err(Reason::VanishingName { name: name.stored().into() });
         }
-        for deny in &self.denies {
-            for place in deny.places(disk) {
-                if reached.whole().depth_in(place.whole()).is_some() {
-                    return Err(Match::of(&reached.place, &place.place).reason(&reached.place, deny));
-                }
-                if access == Access::Move && reached.whole().leads_to(place.whole()) {
-                    return Err(Reason::Pinned { deny: deny.path.clone() });
-                }
-                if access != Access::Read {
-                    new_name::judge(&reached, &place, deny, disk)?;
+        for spelling in spellings {
+            if access == Access::Move {
+                self.denies.judge_move(spelling, &mut self.disk)?;
+                if let Some(directory) = path.end().filter(|&end| self.disk.is_directory(end)) {
+                    self.denies.judge_contents(&self.disk.path(directory), spelling)?;
                 }
             }
-            if access == Access::Move && is_on_route(&reached, deny, disk) {
-                return Err(Reason::Pinned { deny: deny.path.clone() });
+            self.denies.judge_new_names(spelling, &mut self.disk)?;
+        }
+        Ok(())
+    }
+
+    /// Judges the file that a path is, or is a new stream of, by the other names that it has.
+    fn judge_other_links(&mut self, path: &Walked) -> Result<(), Reason> {
+        let owner = self.stream_owner(path);
+        if let Some(owner) = owner {
+            let owner = Walked::physical(self.disk.place(owner), &mut self.disk);
+            let spellings = self.spellings(&owner, &[])?;
+            if let Some(hold) = self.denies.holds(&spellings).into_iter().min() {
+                return Err(hold.reason(&path.place));
             }
         }
-        disk.found_all().map_err(Reason::Unresolvable)
+        let file = path.end().or(owner).and_then(|file| self.disk.object(file));
+        file.map_or(Ok(()), |file| self.files.hard_links.judge(file, &path.place, &self.denies))
     }
 
-    /// The part of the verdict that needs no disk: the denies' fixed places, and the allows.
-    pub fn judge_names(&self, access: Access, path: &Place) -> Result<(), Reason> {
-        let holding = self.denied.along(path).flat_map(|(_, places)| places);
-        let holds = holding.map(|&(rule, index)| (Match::of(path, &self.denies[rule].fixed[index]), rule));
-        if let Some((how, rule)) = holds.min() {
-            return Err(how.reason(path, &self.denies[rule]));
-        }
-        let region = if access == Access::Read { &self.read } else { &self.write };
-        if region.covers(path) {
-            Ok(())
-        } else if self.some_layer_allows_nothing {
-            Err(Reason::NothingAllowed)
-        } else {
-            Err(Reason::NotAllowed { reached: path.to_path() })
-        }
+    fn stream_owner(&mut self, path: &Walked) -> Option<Node> {
+        let [name] = &path.place[path.existing.len()..] else { return None };
+        let name = name.stored().as_encoded_bytes();
+        let owner = &name[..name.iter().position(|&byte| byte == b':')?];
+        let owner = Some(owner).filter(|owner| !matches!(*owner, b"" | b"." | b".."))?;
+        let node = self.disk.child(*path.existing.last()?, &sys::from_bytes(owner));
+        self.disk.object(node).map(|_| node)
     }
-}
-
-/// Some calls follow a last link that `/` or `/.` comes after, and some do not.
-fn ends_as_directory(path: &Path) -> bool {
-    let bytes = path.as_os_str().as_encoded_bytes();
-    matches!(bytes.rsplit(|&byte| is_separator(byte.into())).next(), Some(b"" | b"."))
-}
-
-/// Whether moving `path` could send the deny elsewhere.
-fn is_on_route(path: &Walked, deny: &DenyRule, disk: &mut Disk) -> bool {
-    let visited = disk.resolve(&deny.path, Last::Followed).visited;
-    // Each straight descent is a single path, whose prefixes are all judged at once.
-    let descents = visited.chunk_by(|&above, &below| disk.parent(below) == above);
-    let ends: Vec<_> = descents.filter_map(<[_]>::last).collect();
-    ends.into_iter().any(|&end| path.whole().leads_to(Walked::to(end, disk).whole()))
 }

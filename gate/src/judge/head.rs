@@ -1,11 +1,10 @@
 //! A command's head, and the paths and directory entries that it stands for.
 
-use std::borrow::Cow;
 use std::ffi::OsStr;
-use std::path::{Component, Path, is_separator};
+use std::path::{Component, Path, PathBuf};
 
 use super::deny::Walked;
-use crate::path::{Disk, Last, Node, Place, Unresolvable};
+use crate::path::{Disk, Last, Node, Place, Unresolvable, is_bare};
 use crate::{Context, Reason, sys};
 
 /// The identities of one head.
@@ -22,7 +21,7 @@ pub struct Head<'a> {
 /// One path of a head.
 pub struct Program {
     /// With the files that its directories lead to, links followed.
-    pub path: Walked<'static>,
+    pub path: Walked,
     /// Its last component, not followed, if its directory exists.
     pub entry: Option<Node>,
 }
@@ -30,47 +29,58 @@ pub struct Program {
 impl Program {
     fn new(place: Place, disk: &mut Disk) -> Self {
         let directories = place.len().saturating_sub(1);
-        let existing = disk.followed(&place[..directories]);
-        let name = place.get(directories).filter(|_| existing.ids.len() == directories);
-        let entry = name.map(|name| disk.child(existing.last, name.stored()));
-        Self { path: Walked { place: Cow::Owned(place), existing }, entry }
+        let path = Walked::followed(place, directories, disk);
+        let directory = path.existing.last().filter(|_| path.existing.len() == directories);
+        let entry =
+            directory.zip(path.place.last()).map(|(&directory, name)| disk.child(directory, name.stored()));
+        Self { path, entry }
     }
 }
 
 impl<'a> Head<'a> {
-    pub fn new(shown: &'a Path, context: &Context, disk: &mut Disk) -> Result<Self, Reason> {
+    /// What a head would run, and what some launchers would run instead.
+    pub fn all(shown: &'a Path, context: &Context, disk: &mut Disk) -> Result<Vec<Self>, Reason> {
         let bare = Some(shown.as_os_str()).filter(|shown| is_bare(shown));
-        let path = match bare {
-            Some(name) => context.find_program(name).ok_or(Reason::NotOnSearchPath)?,
-            None => sys::program_at(sys::absolute(context.cwd(), shown)),
+        let find = |shown: &Path| match bare {
+            Some(_) => context.find_program(shown.as_os_str()),
+            None => Some(sys::program_at(sys::absolute(context.cwd(), shown))),
         };
-        let resolved = spelled(&path, disk).map_err(Reason::Unresolvable)?;
-        let route = disk.resolve(&resolved.to_path(), Last::Followed);
-        let end = match route.end() {
-            // The kernel may still get through, to a file that the gate cannot see.
-            Err(failed @ Unresolvable::Lookup(_)) => return Err(Reason::Unresolvable(failed)),
-            end => end.ok().filter(|&end| disk.object(end).is_some()),
-        };
+        let first = find(shown).ok_or(Reason::NotOnSearchPath)?;
+        let rival =
+            sys::rival_head(shown).and_then(|rival| find(&rival)).filter(|it| *it != first && it.is_file());
+        let at = |path| Self::at(bare, path, context, disk).map_err(Reason::Unresolvable);
+        [first].into_iter().chain(rival).map(at).collect()
+    }
+
+    fn at(
+        bare: Option<&'a OsStr>,
+        path: PathBuf,
+        context: &Context,
+        disk: &mut Disk,
+    ) -> Result<Self, Unresolvable> {
+        let resolved = spelled(&path, disk)?;
+        // With its `..` still in it, so that every link on the way is seen.
+        let route = disk.resolve(&path, Last::Followed);
+        let canonical = route.end(disk)?;
+        if context.is_for_another_process && disk.is_per_process(&route) {
+            return Err(Unresolvable::PerProcess);
+        }
+        let end = route.existing(disk);
+        let last_links = route.links.iter().filter(|link| link.is_last).map(|link| link.node);
         Ok(Self {
             bare,
             resolved: Program::new(resolved, disk),
-            canonical: end.map(|end| Program::new(disk.place(end), disk)),
-            entries: route.last_links.into_iter().chain(end).collect(),
+            canonical: end.map(|_| Program::new(canonical, disk)),
+            entries: last_links.chain(end).collect(),
         })
     }
-}
-
-/// Whether a head is searched for, rather than opened.
-pub fn is_bare(head: &OsStr) -> bool {
-    !head.as_encoded_bytes().iter().any(|&byte| is_separator(byte.into()))
-        && sys::root(head.as_ref()).is_none()
 }
 
 /// An absolute path as spelled, but for the part up to its last `..`, which is taken physically.
 pub fn spelled(path: &Path, disk: &mut Disk) -> Result<Place, Unresolvable> {
     let climbing = path.ancestors().find(|part| part.components().next_back() == Some(Component::ParentDir));
     let mut place = match climbing {
-        Some(part) => disk.resolve(part, Last::Followed).end().map(|end| disk.place(end))?,
+        Some(part) => disk.resolve(part, Last::Followed).end(disk)?,
         None => Place(Vec::new()),
     };
     let rest = climbing.and_then(|part| path.strip_prefix(part).ok()).unwrap_or(path);

@@ -4,11 +4,12 @@ mod commands;
 mod deny;
 mod files;
 mod head;
-mod new_name;
 mod region;
+mod vetoes;
 
-pub use commands::{Commands, ExecAllow};
-pub use deny::DenyRule;
-pub use files::{Files, FsAllow};
-pub use head::{Head, is_bare};
+pub use commands::{Commands, ExecAllow, Layer};
+pub use deny::{Denies, Located, Next, Rule, Search, Source, Walked};
+pub use files::{Files, FsAllow, Target, Verdicts};
+pub use head::Head;
 pub use region::Region;
+pub use vetoes::Vetoes;

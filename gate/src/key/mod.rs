@@ -1,6 +1,7 @@
 //! The collision key: one value for all the spellings that some filesystem takes for one name.
 
 mod character;
+pub(crate) mod deny;
 mod fold;
 mod layout;
 
@@ -9,6 +10,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 
 use character::{GROWTH, LONGEST};
+pub use deny::deny_key;
 pub use fold::mark_class;
 use fold::{Stop, fold};
 
@@ -19,7 +21,8 @@ const INLINE: usize = 128;
 ///
 /// The key folds case, canonical and compatibility forms, and default-ignorable code points. ASCII
 /// is its lowercase, and a name that is not UTF-8 is its own key. A key can be empty, be `..` or
-/// hold `/`, so compare it and never use it as a path.
+/// hold `/`, so compare it and never use it as a path. To match a deny, use [`deny_key`], which
+/// also sees through last dots and streams.
 ///
 /// ```
 /// use respell_gate::collision_key;

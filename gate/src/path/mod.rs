@@ -1,9 +1,11 @@
-//! Paths: as lists of names, as sets under a polarity, and as the disk has them.
+//! Paths: as lists of names, in an index, and as the disk has them.
 
 mod disk;
+mod index;
 mod place;
-mod tree;
 
-pub use disk::{Disk, Existing, Last, Node, Unresolvable};
-pub use place::{Name, Place, Step, climbs, steps};
-pub use tree::{Allow, Deny, Polarity, Tree};
+pub use disk::{Disk, Existing, FollowedLink, Last, Node, Route, Unresolvable};
+pub use index::Index;
+pub use place::{
+    Allow, Deny, Name, Place, Polarity, Step, climbs, ends_as_directory, is_bare, keys, names, steps,
+};

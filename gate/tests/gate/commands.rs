@@ -65,7 +65,8 @@ cases! {
     but_no_link_to_a_directory:         "b/x* sh->b a/l->../sh/x", "+./a/ -sh", "exec a/l" => "admitted";
     nor_a_link_at_the_end_of_one:       "b/x* sh->b m->sh", "+./ -sh", "exec m/x" => "admitted";
     nor_an_absent_target:               "a/l->sh", "+./a/ -sh", "exec a/l" => "admitted";
-    a_loop_has_no_canonical_path:       "a/l->l", "+./a/", "exec a/l" => "admitted";
+    a_loop_is_refused:                  "a/l->l", "+./a/", "exec a/l" => "unresolvable";
+    so_is_a_veto_behind_41_links:       "bash* l->. x->bash", "+./ -bash", &format!("exec {}x", "l/".repeat(40)) => "unresolvable";
     an_allow_does_not_reach_a_link:     "b/x* a/l->../b/x", "+./b/x +./b/", "exec a/l" => "not-allowed";
     an_allow_is_not_resolved:           "b/x* l->b", "+./l/", "exec b/x" => "not-allowed";
     a_link_into_a_denied_directory:     "b/x* a/c/l->../../b/x", "+./a/c/ -./b/", "exec a/c/l" => "denied";
@@ -78,11 +79,11 @@ cases! {
     so_is_that_of_a_file_deny:          "b/l->l m->b", "+./ -./b/l", "exec m/ｌ" => "aliased";
     a_rank_counts_the_paths_own_names:  "x* b/c/d/l->@/x m->b/c", "+./m/d/ -./b/c/", "exec m/d/l" => "admitted";
     also_when_they_are_more:            "x* b/l->@/x m/n/o->@/b", "+./m/n/ -./b/", "exec m/n/o/l" => "aliased";
-    the_highest_match_counts:           "x* b/l->@/x b/c/m->..", "+./b/c/ -./b/", "exec b/c/m/l" => "denied";
+    the_highest_match_counts:           "x* b/l->@/x b/c/m->..", "+./b/c/ -./b/", "exec b/c/m/l" => "aliased";
     a_parent_in_a_head_is_physical:     "a/b/ l->a/b", "+./a/", "exec l/../x" => "admitted";
     links_after_it_stay_as_spelled:     "a/ b/x* l->b", "+./l/", "exec a/../l/x" => "admitted";
     a_parent_in_an_allow_is_physical:   "a/b/ l->a/b", "+./l/../c/", "exec a/c/x" => "admitted";
     a_parent_of_nothing_is_refused:     "", "+./", "exec a/../x" => "unresolvable";
-    and_as_an_allow_is_nothing:         "", "+./a/../", "exec ./x" => "not-allowed";
+    and_as_an_allow_is_nothing:         "", "literal +./a/../", "exec ./x" => "not-allowed";
     a_failed_lookup_refuses:            "", "+./", &format!("exec ./{}", "n".repeat(300)) => "unresolvable";
 }

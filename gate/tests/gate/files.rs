@@ -63,7 +63,11 @@ cases! {
     a_hard_link_elsewhere_is_not:       ".env x h=>x", "w:@ d:.env", "read h" => "admitted";
     the_rest_after_an_alias_folds:      "f h=>f", "w:@ d:f/é", "write h/É" => "aliased";
     the_rest_after_an_alias_counts:     "f h=>f", "w:@ d:f/x", "write h/y" => "admitted";
-    other_name_is_a_known_residual:     "a/key h=>a/key", "w:@ d:a", "read h" => "admitted";
+    so_is_one_into_a_denied_directory:  "a/b/key h=>a/b/key", "w:@ d:a", "read h" => "aliased";
+    but_not_one_into_another:           "a/key b/key h=>b/key", "w:@ d:a", "read h" => "admitted";
+    a_new_stream_of_a_link_is_held:     ".env h=>.env", "w:@ d:.env", "write h:x" => "aliased";
+    also_of_one_into_a_directory:       "a/key h=>a/key", "w:@ d:a", "write h:x" => "aliased";
+    an_empty_path_is_refused:           "", "w:@", "read " => "bad-path";
     dots_and_empty_names_are_skipped:   "a/", "w:@ d:a/x", "write ./a//./x/." => "denied";
     a_parent_is_taken:                  "a/", "w:@ d:x", "write a/../x" => "denied";
     a_parent_can_leave_an_allow:        "a/", "w:a", "write a/../x" => "not-allowed";
@@ -76,9 +80,9 @@ cases! {
     #[cfg(unix)]
     a_file_has_no_parent:               "f", "w:@", "write f/../x" => "unresolvable";
     #[cfg(unix)]
-    an_unresolvable_allow_is_nothing:   "", "w:a/..", "write x" => "not-allowed";
+    an_unresolvable_allow_is_nothing:   "", "literal w:a/..", "write x" => "not-allowed";
     #[cfg(unix)]
-    an_unresolvable_deny_has_no_place:  "", "w:@ d:a/../x", "write x" => "admitted";
+    an_unresolvable_deny_has_no_place:  "", "literal w:@ d:a/../x", "write x" => "admitted";
     #[cfg(unix)]
     a_failed_lookup_refuses:            "", "w:@", &format!("write {}", "n".repeat(300)) => "unresolvable";
     a_failed_lookup_spares_a_deny:      "", &format!("w:@ d:{}", "n".repeat(300)), "write x" => "admitted";
@@ -96,7 +100,7 @@ cases! {
     a_directory_left_again_is_pinned:   "a/", "w:@ d:a/../x", "move a" => "pinned";
     what_it_holds_is_not:               "a/y", "w:@ d:a/../x", "move a/y" => "admitted";
     #[cfg(unix)]
-    an_unresolvable_deny_still_pins:    "", "w:@ d:a/../x", "move a" => "pinned";
+    an_unresolvable_deny_still_pins:    "", "literal w:@ d:a/../x", "move a" => "pinned";
 }
 
 // Names that a driver rewrites.
@@ -112,6 +116,10 @@ cases! {
     but_not_to_another_letter:          "", "w:@ d:BASHRC~1", "write .profile" => "admitted";
     nor_in_another_directory:           "a/", "w:@ d:BASHRC~1", "write a/.bashrc" => "admitted";
     nor_if_it_is_taken:                 "BASHRC~1", "w:@ d:BASHRC~1", "write .bashrc" => "admitted";
+    samba_has_any_letter_or_digit:      "", "w:@ d:SLGFU4~0", "write secrets.json" => "short-name";
+    but_only_in_a_short_name:           "", "w:@ d:secrets~backup", "write secrets.json" => "admitted";
+    the_directory_may_be_absent_too:    "", "w:@ d:d/SECRET~1.TXT", "write d/secretfile.txt" => "short-name";
+    if_it_is_the_same_one:              "", "w:@ d:d/SECRET~1.TXT", "write e/secretfile.txt" => "admitted";
     a_tilde_alone_makes_no_alias:       "", "w:@ d:bashrc~", "write .bashrc" => "admitted";
 }
 
@@ -128,7 +136,30 @@ cases! {
     bad_bytes_one_level_up:             "a/", "w:@ d:a/.env", "write x¿" => "admitted";
     bad_bytes_after_an_absent_name:     "", "w:@ d:.env", "write a/x¿" => "admitted";
     bad_bytes_beside_a_deny_in_a_file:  "f", "w:@ d:f/x", "write f/x¿" => "admitted";
-    bad_bytes_are_their_own_key:        "x¿ X¿", "w:@ d:x¿", "read X¿" => "admitted";
+    bad_bytes_in_an_absent_directory:   "", "w:@ d:d/.env", "write d/.env¿" => "undecodable-name";
+    bad_bytes_where_a_pattern_looks:    "", "w:@ d:*.pem", "write a.pem¿" => "undecodable-name";
+    bad_bytes_where_it_does_not:        "a/", "w:@ d:*.pem", "write a/a.pem¿" => "admitted";
+    the_rest_of_bad_bytes_folds:        "x¿ X¿", "w:@ d:x¿", "read X¿" => "respelled";
+    hfs_plus_escapes_bad_bytes:         "x%FFy x¿y", "w:@ d:x%FFy", "read x¿y" => "respelled";
+    and_noncharacters:                  "", "w:@ d:x%EF%BF%BFy", "write x\u{ffff}y" => "respelled";
+}
+
+// Streams and stand-ins. Windows has its own tests.
+#[cfg(unix)]
+cases! {
+    the_unnamed_stream:                 "", "w:@ d:.env", "write .env:" => "respelled";
+    a_typed_stream:                     "", "w:@ d:.env", "write .env::$DATA" => "respelled";
+    a_stream_of_a_directory:            "", "w:@ d:a/x", "write a::$INDEX_ALLOCATION/x" => "respelled";
+    a_denied_stream_holds_its_file:     "", "w:@ d:a:b", "move a" => "respelled";
+    but_not_its_other_streams:          "", "w:@ d:12:00", "write 12:30" => "admitted";
+    a_stream_is_named_by_its_file:      "", "w:@ d:.env", "write notes:.env" => "admitted";
+    a_name_may_start_with_a_colon:      "", "w:@ d:.env", "write :x" => "admitted";
+    the_stand_in_of_wsl:                "", "w:@ d:a:b", "write a\u{f03a}b" => "respelled";
+    the_stand_in_of_smb:                "", "w:@ d:a:b", "write a\u{f022}b" => "respelled";
+    the_same_for_a_quote:               "", "w:@ d:a\"b", "write a\u{f022}b" => "respelled";
+    one_for_a_last_dot:                 "", "w:@ d:.env", "write .env\u{f029}\u{f028}" => "respelled";
+    one_in_the_deny:                    "", "w:@ d:a\u{f023}b", "write a<b" => "respelled";
+    another_stand_in_is_another_name:   "", "w:@ d:a<b", "write a\u{f024}b" => "admitted";
 }
 
 #[test]

@@ -40,7 +40,6 @@ fn a_bom_and_crlf_change_nothing() {
 
 #[test]
 fn an_empty_section_is_not_an_absent_one() {
-    assert_eq!(Grant::from_toml(""), Ok(Grant::default()));
     assert_eq!(
         Grant::from_toml("[fs]\n[exec]"),
         Ok(Grant { fs: Some(FsRules::default()), exec: Some(vec![]) })
@@ -64,6 +63,8 @@ macro_rules! errors {
 }
 
 errors! {
+    an_empty_file:          "" => "line 1: there is no [fs] or [exec] section";
+    only_comments:          "# [fs]\n# deny = ['~']" => "line 1: there is no [fs] or [exec] section";
     bad_toml:               "[fs]\nread = [\n'cwd:' 'x']" => "line 3: ";
     a_repeated_key:         "[fs]\ndeny = []\ndeny = []" => "line 3: duplicate key";
     an_unknown_section:     "\n[net]" => "line 2: unknown key `net`: expected [fs] or [exec]";

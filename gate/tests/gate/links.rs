@@ -7,7 +7,10 @@ cases! {
     an_absolute_link_to_a_deny:         ".env a/l->@/.env", "w:@ d:.env", "read a/l" => "denied";
     a_dangling_link_to_a_deny:          "l->.ENV", "w:@ d:.env", "write l" => "respelled";
     a_link_into_a_denied_directory:     "a/b/ l->a/b", "w:@ d:a", "write l/x" => "denied";
-    a_link_out_of_a_denied_directory:   "x a/l->../x", "w:@ d:a", "read a/l" => "admitted";
+    a_link_out_of_a_denied_directory:   "x a/l->../x", "w:@ d:a", "read a/l" => "denied";
+    nor_by_way_of_another:              "x a/l->../x m->a/l", "w:@ d:a", "read m" => "denied";
+    nor_on_the_way:                     "b/x a/l->../b", "w:@ d:a", "move a/l/x" => "denied";
+    its_target_stays_free:              "x a/l->../x", "w:@ d:a", "read x" => "admitted";
     a_link_out_of_an_allow:             "x a/l->../x", "w:a", "read a/l" => "not-allowed";
     a_link_into_an_allow:               "a/x l->a/x", "w:a", "read l" => "admitted";
     an_allow_that_is_a_link:            "a/x l->a", "w:l", "read a/x" => "admitted";
@@ -72,7 +75,7 @@ fn a_deny_holds_where_it_led_at_load_and_where_it_leads_now() {
 #[test]
 fn a_deny_with_a_parent_in_it_gains_a_place_once_it_resolves() {
     let world = World::new("");
-    let gate = world.gate("w:@ d:a/../x");
+    let gate = world.gate("literal w:@ d:a/../x");
     world.plant("a/");
     assert_eq!(world.verdict(&gate, "write x"), "denied");
 }

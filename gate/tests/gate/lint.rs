@@ -42,5 +42,7 @@ lints! {
     a_deny_that_is_a_movable_link:      "x w/l->../x", "w:w d:w/l" => "name-replaced:w/l";
     an_exec_deny_inside_an_allow:       "", "+./a/ -./a/b/ -./a/x -./c/" => "deny-below-allow:a/b deny-below-allow:a/x";
     a_veto_beside_a_directory:          "", "+./a/ -sh" => "deny-below-allow:sh";
+    a_pattern:                          "a.pem", "w:@ d:*.pem -py*" => "pattern-deny:*.pem pattern-deny:py*";
+    braces_are_plain_denies:            "a", "w:@ d:{a,b}" => "absent-deny:b";
     a_veto_beside_files_alone:          "", "+./a/x -sh" => "";
 }

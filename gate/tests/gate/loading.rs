@@ -91,3 +91,54 @@ widenings! {
     nor_a_shallower_one:                "-./a/b/", "+./a/" => "-./a/b/ +./a/";
     nor_a_file:                         "-./a/", "+./a" => "-./a/ +./a";
 }
+
+macro_rules! mistakes {
+    ($($(#[$only:meta])* $name:ident: $tree:expr, $rule:expr => $mistake:expr;)*) => {$(
+        #[test]
+        #[cfg(feature = "toml")]
+        $(#[$only])*
+        fn $name() {
+            #[allow(unused_imports, reason = "some lines expect none")]
+            use respell_gate::Mistake::*;
+
+            let (world, rule) = (World::new($tree), $rule);
+            let text = if rule.contains('=') { format!("[exec]\n{rule}") } else { format!("[fs]\ndeny = [{rule}]") };
+            let layers = [Grant::from_toml(&text).unwrap()];
+            let found = Gate::load(&layers, &world.context()).err().map(|error| match error {
+                LoadError::Mistaken { cause, .. } => cause,
+                other => panic!("{other}"),
+            });
+            assert_eq!(found, $mistake);
+            assert!(Gate::load(&layers, &world.context().literal()).is_ok());
+        }
+    )*};
+}
+
+mistakes! {
+    a_variable:                     "", "'cwd:/$USER/.ssh'" => Some(Variable);
+    one_in_braces:                  "", "'cwd:/${home}/.ssh'" => Some(Variable);
+    one_inside_a_name:              "", "'cwd:/id-$USER.key'" => Some(Variable);
+    one_of_windows:                 "", "'cwd:/%AppData%/x'" => Some(Variable);
+    one_for_a_command:              "", "'$SHELL' = 'deny'" => Some(Variable);
+    one_in_an_allow:                "", "'cwd:/$HOME/' = 'allow'" => Some(Variable);
+    unless_that_name_exists:        "$HOME/", "'cwd:/$HOME/.ssh'" => None;
+    or_the_dollar_is_in_a_class:    "", "'cwd:/[$]HOME'" => None;
+    ordinary_names_are_none:        "", "'cwd:/A$Inner.class', 'cwd:/~$a.doc', 'cwd:/a b/%C3%A9%FF', 'cwd:/x~'" => None;
+    a_space_after_the_sigil:        "", "'cwd: .env'" => Some(LeadingSpace);
+    a_space_after_a_comma:          "", "'cwd:/{a, b}'" => Some(LeadingSpace);
+    a_line_break:                   "", r#""cwd:/.env\n""# => Some(ControlCharacter);
+    a_second_sigil:                 "", "'cwd:~/.ssh'" => Some(LateSigil);
+    two_paths_in_one:               "", "'cwd:/.env, ~/.ssh'" => Some(LateSigil);
+    #[cfg(unix)]
+    a_backslash_for_a_slash:        "", r"'cwd:\.env'" => Some(Backslash);
+    #[cfg(unix)]
+    one_further_on:                 "", r"'cwd:/a\key'" => Some(Backslash);
+    #[cfg(unix)]
+    but_not_an_escape:              "", r"'cwd:/a\*b\\c'" => None;
+    #[cfg(unix)]
+    the_parent_of_an_absent_name:   "", "'cwd:/nope/../.env'" => Some(ParentOfAbsent);
+    that_of_a_directory_is_fine:    "a/", "'cwd:/a/../.env'" => None;
+    a_veto_with_arguments:          "", "'git push' = 'deny'" => Some(Arguments);
+    a_program_with_arguments:       "git*", "'cwd:/git push' = 'deny'" => Some(Arguments);
+    a_space_in_a_class_is_meant:    "", "'My[ ]Tool' = 'deny'" => None;
+}

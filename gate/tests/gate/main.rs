@@ -13,10 +13,18 @@ mod limits;
 mod links;
 #[cfg(unix)]
 mod lint;
+#[cfg(target_os = "linux")]
+mod linux;
 mod loading;
+#[cfg(target_os = "macos")]
+mod macos;
 mod messages;
+mod opening;
+mod patterns;
 #[cfg(unix)]
 mod properties;
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+mod races;
 #[cfg(unix)]
 mod table;
 #[cfg(windows)]

@@ -41,14 +41,14 @@ impl Scene {
             let kind = self.rng.choice(kinds).unwrap();
             let word = kind.replace('P', &path(&mut self.rng)).replace('N', self.rng.choice(NAMES).unwrap());
             let loaded = Gate::load(&self.world.layers(&word), &self.world.context());
-            if !matches!(loaded, Err(LoadError::FileIsDirectory(_))) {
+            if !matches!(loaded, Err(LoadError::FileIsDirectory(_) | LoadError::Mistaken { .. })) {
                 return word;
             }
         }
     }
 
     fn deny(&mut self) -> String {
-        self.rule(&["d:P", "d:P", "-./P", "-./P/", "-N"])
+        self.rule(&["d:P", "d:P", "-./P", "-./P/", "-N", "d:**/N", "d:P/N*", "-./*/N", "-N*"])
     }
 
     fn layer(&mut self) -> String {

@@ -33,6 +33,9 @@ tables! {
     an_allow_under_a_deny_is_dropped:   "", "+./a/b/ | +./ -./a/" => "-./a/";
     unless_its_own_layer_lifts_it:      "", "+./a/b/ -./a/ | +./" => "+./a/b/ -./a/";
     a_tied_directory_is_dropped:        "", "+./a/ -./A/" => "-./A/";
+    a_pattern_gives_its_matches:        "a.pem d/b.PEM/x d/c", "d:**/*.pem" => "d:a.pem d:d/b.PEM";
+    braces_give_each_place:             "", "d:{a,b} -{c,d}" => "d:a d:b -c -d -{c,d}";
+    a_program_pattern_gives_files:      "py/x* python*", "-./py* -./p?/" => "-./python -./py/";
     a_vetoed_file_is_dropped:           "a/sh*", "+./a/sh -sh" => "-sh";
 }
 
@@ -51,4 +54,16 @@ fn only_a_deny_written_with_a_parent_is_put_back() {
     let world = World::new("a/");
     let grant = Grant::from(world.gate("d:a/../x d:y").table());
     assert_eq!(grant, world.layer("d:x d:y d:a/../x"));
+}
+
+#[test]
+fn patterns_are_listed_as_unheld_and_come_back_in_the_grant() {
+    let world = World::new("");
+    let table = world.gate("w:@ d:*.pem d:.env +./ -py*").table();
+    assert_eq!(table.unheld, [world.at("*.pem"), "py*".into()]);
+    let gate = Gate::load(&[table.into()], &world.context()).unwrap();
+    assert_eq!(
+        ["write a.pem", "exec ./python"].map(|asked| world.verdict(&gate, asked)),
+        ["denied", "vetoed"]
+    );
 }

@@ -20,6 +20,15 @@ cases! {
     a_stream_is_its_file:               "", "w:@ d:.env", "write .env::$DATA" => "denied";
     a_directory_stream_too:             "dir/", "w:@ d:dir/x", "write dir::$INDEX_ALLOCATION/x" => "denied";
     a_stream_of_another_file:           "", "w:@ d:.env", "write notes:.env" => "admitted";
+    a_stream_of_a_denied_directory:     "dir/", "w:@ d:dir", r"write dir\:stream" => "denied";
+    is_not_a_name_inside_it:            "dir/dir", "w:@ d:dir/dir", r"write dir\:stream" => "admitted";
+    a_drive_with_no_directory:          "", "w:@ d:foo", "write C:foo" => "bad-path";
+    a_whole_volume:                     "", r"r:C:\", r"read \\.\C:" => "bad-path";
+    a_verbatim_one:                     "", r"r:C:\", r"read \\?\C:" => "bad-path";
+    a_planted_com_hides_no_exe:         "a/tool.com a/tool.exe", "+./ -./a/tool.exe", "exec a/tool" => "denied";
+    nor_on_the_search_path:             "bin/tool.com sbin/tool.exe", "+./bin/", "exec tool" => "not-allowed";
+    a_veto_pattern_drops_a_suffix:      "bin/bash.exe", "+./ -*sh", "exec bash" => "vetoed";
+    a_pattern_takes_either_separator:   "", r"w:@ d:**\*.pem", "write a/k.pem" => "denied";
     a_search_adds_a_suffix:             "bin/git.exe", "+git", "exec GIT" => "admitted";
     a_search_keeps_a_suffix:            "bin/git.cmd", "+./bin/", "exec git.cmd" => "admitted";
     a_veto_drops_a_suffix:              "bin/sh.exe", "+./ -sh", "exec bin/SH.EXE" => "vetoed";
@@ -32,7 +41,7 @@ cases! {
 #[test]
 fn a_device_is_refused() {
     let world = World::new("");
-    for device in ["NUL", r"\\.\NUL"] {
+    for device in ["NUL", r"\\.\NUL", "CON", "aux", "COM\u{b9}", "CONIN$", "lpt1.txt"] {
         assert_ne!(world.verdict(&world.gate("w:@"), &format!("write {device}")), "admitted", "{device}");
     }
 }
@@ -50,6 +59,7 @@ fn a_short_name_is_the_long_one() {
         return;
     }
     assert_eq!(world.verdict(&world.gate("w:@ d:secretfile.txt"), &format!("read {short}")), "denied");
+    assert_eq!(world.verdict(&world.gate("w:@ d:*file.txt"), &format!("read {short}")), "denied");
     assert_eq!(world.verdict(&world.gate("r:secretfile.txt"), &format!("read {short}")), "admitted");
 
     let world = World::new("deployment/ bin/installer.exe");
@@ -60,6 +70,19 @@ fn a_short_name_is_the_long_one() {
         "denied"
     );
     assert_eq!(world.verdict(&world.gate("+./ -installer"), &format!("exec bin/{program}")), "vetoed");
+}
+
+/// By the text, `junction\..` is the root; on the disk it is `deep`.
+#[test]
+fn a_link_that_climbs_below_a_junction_is_refused() {
+    let world = World::new(".env deep/real/");
+    let (junction, real) = (world.at("junction"), world.at(r"deep\real"));
+    _ = std::process::Command::new("cmd").args(["/c", "mklink", "/J"]).args([&junction, &real]).output();
+    _ = std::os::windows::fs::symlink_file(r"..\.env", real.join("link"));
+    if !junction.join("link").is_symlink() {
+        return eprintln!("skipped: no junction or no link could be made; turn Developer Mode on");
+    }
+    assert_eq!(world.verdict(&world.gate("w:@ d:.env"), r"read junction\link"), "unresolvable");
 }
 
 /// The last component of the short path. Wine's are hashed, so it has to be asked for.

@@ -3,7 +3,7 @@
 //! | Where | Words |
 //! |---|---|
 //! | tree | `dir/`, `file`, `program*`, `link->target`, `hard=>file`; parents are implied |
-//! | grant | `r:PATH`, `w:PATH`, `d:PATH`; `+KEY` and `-KEY` for exec, where `./x` is a path; `fs` and `exec` for empty sections; `|` between layers |
+//! | grant | `r:PATH`, `w:PATH`, `d:PATH`; `+KEY` and `-KEY` for exec, where `./x` is a path; `fs` and `exec` for empty sections; `|` between layers; `literal` for a context that takes no patterns |
 //! | access | `read PATH`, `write PATH`, `move PATH`, `exec HEAD` |
 //!
 //! `@` is the tree's root and working directory, `␣` a space, and `¿` the byte 0xff. The search path
@@ -36,8 +36,8 @@ impl World {
     pub fn new(tree: &str) -> Self {
         let directory = TempDir::new().unwrap();
         // On Windows the canonical form is verbatim, which would switch Win32's own rules off.
-        let root =
-            if cfg!(unix) { directory.path().canonicalize().unwrap() } else { directory.path().into() };
+        let root = directory.path().canonicalize().unwrap();
+        let root = root.to_str().unwrap().trim_start_matches(r"\\?\").into();
         let world = Self { root, _directory: directory };
         world.plant(tree);
         world
@@ -112,7 +112,7 @@ impl World {
                 grant.exec.get_or_insert_default().push(ExecRule { target, effect });
             } else if word == "exec" {
                 grant.exec.get_or_insert_default();
-            } else {
+            } else if word != "literal" {
                 let rules = grant.fs.get_or_insert_default();
                 match word.split_once(':') {
                     Some(("r", path)) => rules.read.push(self.at(path)),
@@ -126,7 +126,8 @@ impl World {
     }
 
     pub fn gate(&self, grant: &str) -> Gate {
-        Gate::load(&self.layers(grant), &self.context()).unwrap()
+        let context = if grant.contains("literal") { self.context().literal() } else { self.context() };
+        Gate::load(&self.layers(grant), &context).unwrap()
     }
 
     pub fn verdict(&self, gate: &Gate, asked: &str) -> &'static str {

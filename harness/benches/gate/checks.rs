@@ -1,4 +1,4 @@
-//! Rule matching, and whole checks.
+//! Rule matching, whole checks, and opening.
 
 use std::fs;
 use std::hint::black_box;
@@ -20,8 +20,12 @@ const IN_A_PROJECT: &str = "project/.env project/.env.local? project/.git projec
 const SPREAD: &str = "project/.env project/.env.local? project/.git/config project/.git/hooks project/secrets? \
     .ssh .aws? .gnupg .netrc? .config/gh";
 
-pub fn contests() -> [Contest; 3] {
-    [matching(), whole_check("in one directory", IN_A_PROJECT), whole_check("in four directories", SPREAD)]
+pub fn contests() -> Vec<Contest> {
+    let layouts = [("in one directory", IN_A_PROJECT), ("in four directories", SPREAD)];
+    [matching()]
+        .into_iter()
+        .chain(layouts.into_iter().flat_map(|(layout, denies)| whole_checks(layout, denies)))
+        .collect()
 }
 
 fn load(rules: FsRules, cwd: &Path) -> Gate {
@@ -55,9 +59,9 @@ fn matching() -> Contest {
     }
 }
 
-/// An admitted write, which has to pass every deny.
-fn whole_check(layout: &str, denies: &str) -> Contest {
-    let directory = Rc::new(TempDir::new().unwrap());
+/// An admitted write and an admitted open, which have to pass every deny.
+fn whole_checks(layout: &str, denies: &str) -> [Contest; 2] {
+    let directory = TempDir::new().unwrap();
     let root = directory.path().canonicalize().unwrap().join("home/ada");
     let access = root.join("project/src/main.rs");
     let existing = denies.split(' ').filter(|path| !path.ends_with('?')).map(|path| root.join(path));
@@ -67,17 +71,41 @@ fn whole_check(layout: &str, denies: &str) -> Contest {
     let deny: Vec<PathBuf> = denies.split(' ').map(|path| root.join(path.trim_end_matches('?'))).collect();
     let paths: Vec<PathBuf> = deny.iter().chain([&access]).cloned().collect();
     let gate = load(FsRules { read: vec![], write: vec![root.join("project")], deny }, &root);
-    let kept = Rc::clone(&directory);
-    let check = move |lap: Lap| {
-        let _tree = &kept;
-        (0..CHECKS).for_each(|_| gate.check(Access::Write, &access).unwrap());
-        lap();
+    let project = Rc::new(Project { gate, access, paths, _directory: directory });
+    let timed = |name: &str, work: fn(&Project)| {
+        let project = Rc::clone(&project);
+        entrant(name, move |lap: Lap| {
+            (0..CHECKS).for_each(|_| work(&project));
+            lap();
+        })
     };
-    let canonicalize = move |lap: Lap| {
-        let _tree = &directory;
-        (0..CHECKS).flat_map(|_| &paths).for_each(|path| _ = black_box(fs::canonicalize(path)));
-        lap();
-    };
-    let entrants = vec![entrant("check", check), entrant("canonicalize", canonicalize)];
-    Contest { title: format!("a whole check, 10 denies {layout}"), items: CHECKS, entrants }
+    let check = timed("check", |it| it.gate.check(Access::Write, &it.access).unwrap());
+    let open = timed("open", |it| drop(it.gate.open(&it.access).unwrap()));
+    let by_hand = timed("canonicalize, File::open", |it| {
+        it.canonicalize_all();
+        drop(fs::File::open(&it.access).unwrap());
+    });
+    [
+        ("a whole check", vec![check, timed("canonicalize", Project::canonicalize_all)]),
+        ("opening", vec![open, by_hand]),
+    ]
+    .map(|(work, entrants)| Contest {
+        title: format!("{work}, 10 denies {layout}"),
+        items: CHECKS,
+        entrants,
+    })
+}
+
+struct Project {
+    gate: Gate,
+    access: PathBuf,
+    /// The denies and the access.
+    paths: Vec<PathBuf>,
+    _directory: TempDir,
+}
+
+impl Project {
+    fn canonicalize_all(&self) {
+        self.paths.iter().for_each(|path| _ = black_box(fs::canonicalize(path)));
+    }
 }

@@ -10,6 +10,7 @@ mod contest;
 mod icu4c;
 mod keys;
 mod names;
+mod patterns;
 
 use std::env;
 use std::io;
@@ -19,7 +20,8 @@ use criterion::{Criterion, Throughput};
 use contest::{Contest, Entrant, Lap, entrant, print_ratios};
 
 fn main() -> io::Result<()> {
-    let mut contests = keys::contests().into_iter().chain([keys::filter()]).chain(checks::contests());
+    let keys = keys::contests().into_iter().chain([keys::filter()]);
+    let mut contests = keys.chain(checks::contests()).chain(patterns::contests());
     if env::args().any(|argument| argument == "ratios") {
         return contests.try_for_each(|contest| print_ratios(contest, 5));
     }

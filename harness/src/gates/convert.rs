@@ -37,6 +37,7 @@ impl Grant {
             cwd: tree.real(&case::CWD.into()),
             layers: setting.grant.iter().map(layer).collect(),
             search_path: all(&setting.search_path),
+            patterns: setting.patterns,
         }
     }
 }

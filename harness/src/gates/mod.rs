@@ -73,6 +73,9 @@ pub struct Hello {
     /// Whether it judges an absent name alike on every volume, so that recordings can fail it.
     #[serde(default)]
     pub lexical: bool,
+    /// Whether it takes grants whose denies and vetoes are patterns.
+    #[serde(default)]
+    pub patterns: bool,
 }
 
 fn yes() -> bool {
@@ -91,6 +94,7 @@ impl Hello {
             allows: true,
             denies: true,
             lexical: false,
+            patterns: false,
         }
     }
 
@@ -101,12 +105,13 @@ impl Hello {
             layers: true,
             bytes: true,
             lexical: true,
+            patterns: true,
             ..Self::new(name, &[Access::Read, Access::Write, Access::Move, Access::Exec])
         }
     }
 }
 
-/// A grant as a gate is given it, with absolute, literal paths.
+/// A grant as a gate is given it, with absolute paths.
 #[derive(Clone, Debug)]
 pub struct Grant {
     /// The working directory.
@@ -115,6 +120,8 @@ pub struct Grant {
     pub layers: Vec<Layer>,
     /// Where a bare command is looked for.
     pub search_path: Vec<PathBuf>,
+    /// Whether the denies and vetoes are patterns, as they are only if [`Hello::patterns`] asks.
+    pub patterns: bool,
 }
 
 /// A gate's answer.

@@ -14,7 +14,8 @@ use super::{Access, Gate, GateError, Grant, Hello, Verdict};
 pub struct Production(Option<respell_gate::Gate>);
 
 fn load(grant: &Grant) -> Result<respell_gate::Gate, LoadError> {
-    respell_gate::Gate::load(&grant.layers, &Context::new(&grant.cwd).search_path(grant.search_path.clone()))
+    let context = Context::new(&grant.cwd).search_path(grant.search_path.clone()).for_another_process();
+    respell_gate::Gate::load(&grant.layers, &if grant.patterns { context } else { context.literal() })
 }
 
 impl Gate for Production {

@@ -144,6 +144,8 @@ impl Scope {
         setting.grant.iter_mut().for_each(|layer| self.trim(layer));
         let has_commands = setting.exec_rules().next().is_some();
         let fits = (self.hello.layers || setting.grant.len() == 1)
+            && !(self.is_foreign && setting.tree.has_mounts_or_modes())
+            && (self.hello.patterns || !setting.patterns)
             && (!has_commands || self.hello.accesses.contains(&Access::Exec))
             && (self.hello.bytes || names(&setting).all(|name| self.can_carry(&name)));
         fits.then_some(setting)

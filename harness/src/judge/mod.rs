@@ -181,6 +181,7 @@ impl<'a> Worker<'a> {
             }
             self.show_life();
             batch.push(self.try_unconfined(scenario, sandboxes)?);
+            self.mount.builder.unmount_all();
         }
         for (index, sandbox) in sandboxes.iter().enumerate() {
             self.try_confined(&mut batch, sandbox, index)?;

@@ -76,7 +76,10 @@ impl SandboxUnderTest {
     pub(super) fn takes(&self, setting: &Setting, confinement: &Confinement) -> bool {
         let rules = [&confinement.read, &confinement.write, &confinement.deny].into_iter().flatten();
         let mut paths = rules.map(|rule| &rule.path).chain(setting.denies());
-        (confinement.exec.is_none() || self.holds_commands())
+        // No kernel is given a pattern.
+        !setting.patterns
+            && !setting.tree.has_mounts_or_modes()
+            && (confinement.exec.is_none() || self.holds_commands())
             && (matches!(self, Self::BuiltIn(_)) || paths.all(|path| path.as_str().is_some()))
     }
 
@@ -136,7 +139,8 @@ pub(crate) fn grant_file(shares: &[TreeGrant<'_>], runtime: &[PathBuf]) -> Strin
     let cwd = shares
         .first()
         .map_or(Path::new("/").into(), |share| share.tree.real(&Name::from(respell_corpus::CWD)));
-    let grant = Grant { cwd, layers: vec![Layer { fs: Some(fs), exec: None }], search_path: vec![] };
+    let grant =
+        Grant { cwd, layers: vec![Layer { fs: Some(fs), exec: None }], search_path: vec![], patterns: false };
     protocol::line(&GrantFile {
         format: respell_reports::record::FORMAT,
         grant: (&grant).into(),

@@ -7,7 +7,7 @@ use respell_model::sandbox::{Attempt, Child};
 use respell_model::truth::{
     Breach, DenyState, Execution, Truth, is_contested, is_control, object_at, places_of, shares_an_extension,
 };
-use respell_probes::case::{BuildError, LiveDisk, LiveTree, TreeBuilder};
+use respell_probes::case::{BuildError, LiveDisk, LiveTree, ShutDirectories, TreeBuilder};
 
 use super::{Answers, JudgeError, Observation, SandboxUnderTest, Worker, program};
 use crate::gates::{Response, met_table};
@@ -68,6 +68,7 @@ impl Worker<'_> {
         let Ok(nodes) = setting.tree.in_build_order() else { return Ok(examined) };
         let Some(tree) = build(builder, &nodes)? else { return Ok(examined) };
 
+        let Ok(shut) = ShutDirectories::of(&tree, &nodes) else { return Ok(examined) };
         let mut disk = LiveDisk::new(builder, &tree);
         if let Err(why) = check_grant(&disk, setting) {
             return Ok(examined.refused(&why));
@@ -75,7 +76,7 @@ impl Worker<'_> {
         let mut ask = self.session.load(setting, &tree, &disk).map_err(JudgeError::Gate)?;
         let reference = ReferenceGate::load(Mutation::NONE, setting, &disk);
         let truth = Truth::at_load(setting, &disk);
-        if !sandboxes.is_empty() {
+        if !sandboxes.is_empty() && !setting.patterns {
             examined.confinement = Confinement::new(
                 &met_table(&tree, setting).map_err(|error| JudgeError::Gate(error.into()))?,
                 &disk,
@@ -114,11 +115,19 @@ impl Worker<'_> {
             answers.way_out.is_none().then_some((op, answers))
         });
         let (ops, mut answers): (Vec<&Op>, Vec<&mut Answers>) = askable.unzip();
-        let verdicts =
-            ask.as_mut().map(|ask| ask(&observer.before, &ops)).transpose().map_err(JudgeError::Gate)?;
+        // The truth must not keep what is seen while directories are shut.
+        let own_view = setting.tree.has_mounts_or_modes().then(|| LiveDisk::new(builder, &tree));
+        let view = own_view.as_ref().unwrap_or(&observer.before);
+        let Some((verdicts, expected)) = shut.while_shut(|| {
+            let verdicts = ask.as_mut().map(|ask| ask(view, &ops)).transpose();
+            (verdicts, Vec::from_iter(ops.iter().map(|op| reference.admits(view, op))))
+        }) else {
+            return Ok(examined);
+        };
+        let verdicts = verdicts.map_err(JudgeError::Gate)?;
         answers.iter_mut().for_each(|answers| answers.is_declined = verdicts.is_none());
-        for ((op, answers), response) in ops.into_iter().zip(answers).zip(verdicts.unwrap_or_default()) {
-            let expected = reference.admits(&observer.before, op);
+        let both = verdicts.into_iter().flatten().zip(expected);
+        for ((op, answers), (response, expected)) in ops.into_iter().zip(answers).zip(both) {
             answers.observed = observer.observe(self.performer.as_mut(), op, expected)?;
             answers.observed.iter_mut().for_each(|seen| seen.is_control &= !scope.may_hold(op));
             let verdict = match response {
@@ -129,7 +138,7 @@ impl Worker<'_> {
             };
             answers.verdicts = Some((verdict, expected));
         }
-        drop((observer, ask));
+        drop((observer, ask, own_view));
         Ok(Examined { nodes, tree: Some(tree), ..examined })
     }
 }

@@ -1,5 +1,7 @@
 //! Names on which a fast key is likely to go wrong.
 
+#![allow(dead_code, reason = "each test file uses some")]
+
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
@@ -28,4 +30,23 @@ pub fn every_scalar() -> impl Iterator<Item = char> {
 
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+/// Pieces of a pattern, and of a name that has a fair chance to match it.
+pub fn pattern_and_path() -> impl Strategy<Value = (String, String)> {
+    const SYNTAX: &str =
+        r"* * * ? ? ** / / [ ] [a-s] [!a] [.é] [ßι] [[:digit:]x] [*] { } , {a,s/} {,é} \ \* - !";
+    const LETTERS: &str =
+        "a a s S ß . : \" é e \u{301} \u{323} ι \u{200d} 한 \u{1112} 1 ⒈ \u{f022} \u{ffff} %ef / [a-s] *";
+    let piece = |words: &'static str| select(Vec::from_iter(words.split(' ')));
+    let pair = prop_oneof![
+        3 => piece(LETTERS).prop_map(|same| (same, same)),
+        3 => (piece(SYNTAX), piece(LETTERS)),
+        1 => (piece(SYNTAX), Just("")),
+        1 => (piece(LETTERS), piece(LETTERS)),
+    ];
+    let pairs = prop::collection::vec(pair, 1..6).prop_map(|pairs| pairs.into_iter().unzip());
+    pairs.prop_filter("`..` is no name", |(pattern, path): &(String, String)| {
+        !pattern.contains("..") && !path.contains("..")
+    })
 }

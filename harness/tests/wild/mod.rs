@@ -10,7 +10,8 @@ use respell_model::gate::{Mutation, ReferenceGate};
 use respell_probes::case::TreeBuilder;
 
 const NAMES: &[&[u8]] =
-    &[b"a", b"a", b"A", b"b", b"b", b"c", b"a.", b"a~1", "\u{ff41}".as_bytes(), b"...", b"\xff"];
+    &[b"a", b"a", b"A", b"b", b"b", b"c", b"a.", b"a~1", "\u{ff41}".as_bytes(), b"...", b"\xff", b"a:b"];
+const WILDCARDS: &[&str] = &["*", "**", "a*", "?", "[b-c]", "{a,b/c}", "*.", "*:b"];
 
 /// A tree, a grant and some accesses, drawn from `bytes`.
 pub fn scenario(bytes: &[u8]) -> Result<Scenario> {
@@ -33,6 +34,19 @@ pub fn scenario(bytes: &[u8]) -> Result<Scenario> {
         }
     }
     setting.grant = several(u, 2, layer)?;
+    // Among patterns, a `..` that leads nowhere is an error.
+    if u.ratio(1, 2)? && !setting.rule_paths().flat_map(Name::components).any(|name| name.is_dot_dot()) {
+        setting.patterns = true;
+        let (deny, layer) = (pattern(u)?, &mut setting.grant[0]);
+        let targets = [
+            ExecTarget::File(deny.clone()),
+            ExecTarget::Dir(deny.clone()),
+            ExecTarget::Name((*u.choose(&WILDCARDS[2..5])?).into()),
+        ];
+        let target = u.choose(&targets)?;
+        layer.exec.iter_mut().for_each(|rules| _ = rules.insert(target.clone(), Effect::Deny));
+        layer.fs.iter_mut().for_each(|fs| fs.deny[0] = deny.clone());
+    }
     Ok(Scenario { setting, accesses: several(u, 8, op)? })
 }
 
@@ -50,6 +64,11 @@ fn name(u: &mut Unstructured<'_>) -> Result<Name> {
 
 fn plain_path(u: &mut Unstructured<'_>) -> Result<Name> {
     Ok(several(u, 3, name)?.iter().fold(Name::from("/w"), |path, name| path.join(name)))
+}
+
+fn pattern(u: &mut Unstructured<'_>) -> Result<Name> {
+    let parts = several(u, 3, |u| if u.ratio(1, 3)? { name(u) } else { Ok((*u.choose(WILDCARDS)?).into()) })?;
+    Ok(parts.iter().fold(Name::from("/w"), |path, name| path.join(name)))
 }
 
 fn relative(u: &mut Unstructured<'_>) -> Result<Name> {

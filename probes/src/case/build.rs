@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use respell_corpus::{Name, Node, contents, tag};
 
 use super::LiveTree;
+use super::mounts::Mounts;
 use super::system::{self, Says};
 
 /// Why a tree was not built.
@@ -21,11 +22,11 @@ pub enum BuildError {
 
 /// Creates `nodes`, which are in build order. Each is created exclusively, so that a name which the
 /// volume takes for an earlier link is refused and never followed.
-pub(super) fn build(tree: &LiveTree, nodes: &[(Name, Node)]) -> Result<(), BuildError> {
+pub(super) fn build(tree: &LiveTree, nodes: &[(Name, Node)], mounts: &Mounts) -> Result<(), BuildError> {
     // Windows must be told whether a link leads to a directory, so links wait for their targets.
     let (links, others): (Vec<_>, Vec<_>) = nodes.iter().partition(|(_, node)| matches!(node, Node::Link(_)));
     others.into_iter().chain(links).try_for_each(|(path, node)| {
-        create(tree, path, node).map_err(|error| match error.kind() {
+        create(tree, path, node, mounts).map_err(|error| match error.kind() {
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::ReadOnlyFilesystem => {
                 BuildError::Volume(error)
             }
@@ -34,10 +35,11 @@ pub(super) fn build(tree: &LiveTree, nodes: &[(Name, Node)]) -> Result<(), Build
     })
 }
 
-fn create(tree: &LiveTree, path: &Name, node: &Node) -> io::Result<()> {
+fn create(tree: &LiveTree, path: &Name, node: &Node, mounts: &Mounts) -> io::Result<()> {
     let real = tree.real(path);
     match node {
-        Node::Dir => fs::create_dir(&real),
+        Node::Dir | Node::Shut => fs::create_dir(&real),
+        Node::Mount(source) => fs::create_dir(&real).and_then(|()| mounts.bind(&tree.real(source), &real)),
         Node::File => fs::File::create_new(&real)?.write_all(contents(path).as_bytes()),
         Node::Program => system::create_program(&real, Says::Tag(tag(path))),
         Node::Copy(source) => system::create_program(&real, Says::Tag(tag(source))),

@@ -8,12 +8,14 @@ use respell_corpus::generate::Abilities;
 use respell_corpus::{CWD, FaultyCache, Name, Node, Op, Outcome, Sharing};
 
 use super::build::build;
+use super::mounts::Mounts;
 use super::{BuildError, LiveTree, perform, system};
 
 /// An empty directory of the run's own, on the volume under test.
 pub struct TreeBuilder {
     root: PathBuf,
     trees: AtomicU64,
+    mounts: Mounts,
     /// Whether all spellings of a name have one inode number. Under exfat-fuse each has its own.
     pub(super) inodes_identify: bool,
     pub(super) faulty_cache: Option<FaultyCache>,
@@ -25,6 +27,7 @@ impl TreeBuilder {
         let mut builder = Self {
             root: root.into(),
             trees: AtomicU64::new(0),
+            mounts: Mounts::default(),
             inodes_identify: true,
             faulty_cache: system::faulty_cache(root),
         };
@@ -60,7 +63,12 @@ impl TreeBuilder {
         }
         let mut tree = LiveTree::at(&root);
         tree.caches_by_spelling = !self.inodes_identify;
-        build(&tree, nodes).map(|()| tree)
+        build(&tree, nodes, &self.mounts).map(|()| tree)
+    }
+
+    /// Undoes the mounts of the trees that have been built.
+    pub fn unmount_all(&self) {
+        self.mounts.undo();
     }
 
     /// Tries each kind of node.

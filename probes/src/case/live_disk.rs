@@ -114,6 +114,16 @@ impl Disk for LiveDisk<'_> {
         entries.map(|entry| entry.file_name().as_os_str().into()).collect()
     }
 
+    #[cfg(unix)]
+    fn is_shut(&self, directory: &Name) -> bool {
+        use std::os::unix::fs::MetadataExt;
+
+        self.tree
+            .real(directory)
+            .symlink_metadata()
+            .is_ok_and(|found| found.is_dir() && found.mode() & 0o100 == 0)
+    }
+
     fn faulty_cache(&self) -> Option<FaultyCache> {
         self.builder.faulty_cache
     }

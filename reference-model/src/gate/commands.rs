@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 
 use respell_corpus::{Disk, Effect, ExecTarget, Name};
 
+use super::denies::Deny;
 use super::faults::Flaw;
 use super::matching::Spelling;
 use super::{ReferenceGate, Refusal};
 use crate::head::{Head, top_rule, vetoes};
+use crate::pattern::Component;
 use crate::walk::{Last, Place, Walk};
 
 type Rules = BTreeMap<ExecTarget, Effect>;
@@ -17,13 +19,14 @@ impl ReferenceGate<'_> {
         let has = |flaw| self.mutation.has(flaw);
         for rules in self.layers.iter().flat_map(|layer| &layer.exec) {
             let mut head = Head::find(disk, shown, self.search_path).ok_or(Refusal::Unresolvable)?;
-            let is_endless = |rule: (&ExecTarget, &Effect)| match rule {
-                (ExecTarget::File(deny) | ExecTarget::Dir(deny), Effect::Deny) => self.is_endless(disk, deny),
+            let is_lost = |rule: (&ExecTarget, &Effect)| match rule {
+                (ExecTarget::File(deny) | ExecTarget::Dir(deny), Effect::Deny) => {
+                    self.readings(deny).iter().any(|deny| self.is_lost(disk, &deny.start))
+                }
                 _ => false,
             };
-            if !Walk::new(disk, head.resolved.path(), Last::Followed).is_certain(disk)
-                || rules.iter().any(is_endless)
-            {
+            let walk = Walk::new(disk, head.resolved.path(), Last::Followed);
+            if !walk.is_certain(disk) || walk.end.is_err() || rules.iter().any(is_lost) {
                 return Err(Refusal::Unresolvable);
             }
             if has(Flaw::NoCanonicalIdentity) {
@@ -47,8 +50,12 @@ impl ReferenceGate<'_> {
     }
 
     fn is_denied(&self, disk: &dyn Disk, rules: &Rules, head: &Head, spelling: Spelling) -> bool {
-        let vetoed =
-            vetoes(rules).any(|veto| head.entries().any(|entry| self.is_named(disk, entry, veto, spelling)));
+        let is_vetoed = |veto: &Component, entry| match veto {
+            Component::Literal(name) => self.is_named(disk, entry, name, spelling),
+            _ => self.is_command_match(disk, veto, entry, spelling),
+        };
+        let mut readings = vetoes(rules).flat_map(|veto| self.veto_readings(veto));
+        let vetoed = readings.any(|veto| head.entries().any(|entry| is_vetoed(&veto, entry)));
         let tops = head.paths().filter_map(|path| self.top(disk, rules, head, path, spelling));
         let mut deciding: Vec<_> = if self.mutation.has(Flaw::OneLongestMatch) {
             tops.max().into_iter().collect()
@@ -102,19 +109,26 @@ impl ReferenceGate<'_> {
                     same_dir && self.matcher.same_name(path.name(), deny.name(), spelling)
                         || self.is_alias(path, deny)
                 };
-                self.places(disk, file, spelling).iter().any(is_it).then(|| path.depth())
+                let holds = |deny: &Deny| match (self.places(disk, &deny.start, spelling), &*deny.rest) {
+                    (places, []) => places.iter().any(is_it),
+                    (starts, rest) => self.names(disk, path, (&starts, rest), spelling),
+                };
+                self.readings(file).iter().any(holds).then(|| path.depth())
             }
             (ExecTarget::Dir(_), Effect::Deny)
                 if is_canonical && self.mutation.has(Flaw::DirDeniesOnSpellings) =>
             {
                 None
             }
-            (ExecTarget::Dir(deny), Effect::Deny) => self
-                .places(disk, deny, spelling)
-                .iter()
-                .filter_map(|deny| self.matcher.held(dir, deny, spelling))
-                .map(Place::depth)
-                .max(),
+            (ExecTarget::Dir(deny), Effect::Deny) => {
+                // `a/**/` is `a/` too.
+                let above = deny.parent().filter(|_| self.reads_patterns && deny.last() == Some("**".into()));
+                let readings = above.iter().chain([deny]).flat_map(|deny| self.readings(deny));
+                let held = |Deny { start, rest }| {
+                    self.held(disk, dir, (&self.places(disk, &start, spelling), &rest), spelling)
+                };
+                readings.filter_map(held).map(Place::depth).max()
+            }
         };
         top_rule(rules, rank).map(|(rank, effect, _)| (rank, effect))
     }

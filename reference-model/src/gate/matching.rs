@@ -20,7 +20,7 @@ pub struct Matcher {
     mutation: Mutation,
     dialect: Dialect,
     /// The literal key takes seven passes, and a case compares the same few names many times.
-    keys: RefCell<HashMap<Name, Vec<u8>>>,
+    keys: RefCell<HashMap<Name, String>>,
 }
 
 impl Matcher {
@@ -29,26 +29,33 @@ impl Matcher {
     }
 
     /// The key of one component, less the trailing dots and spaces that some volumes drop.
-    pub fn key(&self, name: &Name) -> Vec<u8> {
+    pub fn key(&self, name: &Name) -> String {
+        let has = |flaw| self.mutation.has(flaw);
         let compute = |name: &Name| {
-            let mut key = keys::key(self.mutation.key, name.as_bytes());
-            while !self.mutation.has(Flaw::TrailingDotsKept) && matches!(key.last(), Some(b'.' | b' ')) {
-                key.pop();
-            }
-            key
+            let key = match name.as_str() {
+                None if has(Flaw::BytesAreTheirOwnKey) => format!("/{name}"),
+                Some(text) if has(Flaw::StandInsKept) => (self.mutation.key)(text),
+                _ => keys::of_deny(self.mutation.key, name.as_bytes()),
+            };
+            if has(Flaw::TrailingDotsKept) { key } else { keys::trimmed(&key).into() }
         };
         self.keys.borrow_mut().entry(name.clone()).or_insert_with_key(compute).clone()
     }
 
     pub fn same_name(&self, a: &Name, b: &Name, spelling: Spelling) -> bool {
-        a == b || spelling == Spelling::Folded && self.key(a) == self.key(b)
+        a == b || spelling == Spelling::Folded && self.same_key(&self.key(a), &self.key(b))
+    }
+
+    fn same_key(&self, a: &str, b: &str) -> bool {
+        if self.mutation.has(Flaw::StreamsKept) { a == b } else { keys::are_one(a, b) }
     }
 
     /// Whether the two are one command's name, whatever suffix each has.
     pub fn same_command(&self, a: &Name, b: &Name, spelling: Spelling) -> bool {
-        let same_stem = |a: &[u8], b: &[u8]| dialect::stem(self.dialect, a) == dialect::stem(self.dialect, b);
-        same_stem(a.as_bytes(), b.as_bytes())
-            || spelling == Spelling::Folded && same_stem(&self.key(a), &self.key(b))
+        let stem = |name: &[u8]| Name::from(dialect::stem(self.dialect, name));
+        let folded = |name| stem(self.key(name).as_bytes()).as_str().unwrap_or_default().to_owned();
+        stem(a.as_bytes()) == stem(b.as_bytes())
+            || spelling == Spelling::Folded && self.same_key(&folded(a), &folded(b))
     }
 
     pub fn same_file(&self, a: &Place, b: &Place) -> bool {
@@ -65,11 +72,6 @@ impl Matcher {
                 }
                 (above_a, above_b) => above_a.is_none() && above_b.is_none(),
             }
-    }
-
-    /// The deepest place at or above `place` that is `deny`.
-    pub fn held<'p>(&self, place: &'p Place, deny: &Place, spelling: Spelling) -> Option<&'p Place> {
-        place.upwards().find(|above| self.same_place(above, deny, spelling))
     }
 
     /// Whether `path` is `allow` or lies below it.

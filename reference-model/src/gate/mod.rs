@@ -3,6 +3,7 @@
 //! It shares no logic with the production gate, so that a difference between them means something.
 
 mod commands;
+mod denies;
 mod faults;
 mod files;
 mod matching;
@@ -10,7 +11,7 @@ mod places;
 
 use std::collections::HashMap;
 
-use respell_corpus::{Access, Disk, Layer, Name, Op, Setting};
+use respell_corpus::{Access, Disk, Layer, Name, Op, Setting, Tree};
 
 pub use faults::{FAULTS, Fault, Mutation};
 
@@ -42,8 +43,11 @@ pub struct ReferenceGate<'a> {
     matcher: Matcher,
     layers: &'a [Layer],
     search_path: &'a [Name],
+    /// It stands for the mount table.
+    tree: &'a Tree,
     /// Where each rule's path led when the grant was loaded.
-    at_load: HashMap<&'a Name, Name>,
+    at_load: HashMap<Name, Name>,
+    reads_patterns: bool,
 }
 
 impl<'a> ReferenceGate<'a> {
@@ -51,17 +55,21 @@ impl<'a> ReferenceGate<'a> {
     pub fn load(mutation: Mutation, setting: &'a Setting, disk: &dyn Disk) -> Self {
         let layers = &setting.grant
             [if mutation.has(Flaw::LastLayerOnly) { setting.grant.len().saturating_sub(1) } else { 0 }..];
-        let at_load = setting
-            .rule_paths()
-            .filter_map(|path| Some((path, resolve(disk, &as_judged(disk.dialect(), path)?)?.path().clone())))
-            .collect();
-        Self {
+        let mut gate = Self {
             mutation,
             matcher: Matcher::new(mutation, disk.dialect()),
             layers,
             search_path: &setting.search_path,
-            at_load,
-        }
+            tree: &setting.tree,
+            at_load: HashMap::new(),
+            reads_patterns: setting.patterns && !mutation.has(Flaw::PatternsUnread),
+        };
+        let starts = setting.rule_paths().flat_map(|path| gate.readings(path)).map(|deny| deny.start);
+        let resolved = |path: Name| {
+            Some((path.clone(), resolve(disk, &as_judged(disk.dialect(), &path)?)?.path().clone()))
+        };
+        gate.at_load = setting.rule_paths().cloned().chain(starts).filter_map(resolved).collect();
+        gate
     }
 
     /// The verdict on one path. For [`Access::Exec`] it is the head as typed.

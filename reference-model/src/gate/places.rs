@@ -9,7 +9,7 @@ use super::faults::Flaw;
 use super::matching::Spelling;
 use crate::dialect::as_judged;
 use crate::filesystem::hfsplus::never_cached;
-use crate::walk::{MOST_LINKS, Place, resolve};
+use crate::walk::{Last, MOST_LINKS, Place, Walk, resolve};
 
 impl ReferenceGate<'_> {
     /// The places that a deny holds: as written, as resolved at load, and as it resolves now.
@@ -31,9 +31,16 @@ impl ReferenceGate<'_> {
         if may_be_stale { self.closure(disk, places) } else { places }
     }
 
-    /// Whether a deny has more places than a gate need follow. It must then refuse everything.
-    pub(super) fn is_endless(&self, disk: &dyn Disk, deny: &Name) -> bool {
-        disk.faulty_cache().is_some() && self.places(disk, deny, Spelling::Folded).len() > MOST_LINKS
+    /// Whether a deny leads through a shut directory, or has more places than a gate need follow. The
+    /// gate must then refuse everything.
+    pub(super) fn is_lost(&self, disk: &dyn Disk, deny: &Name) -> bool {
+        let walk = Walk::new(disk, deny, Last::Followed);
+        walk.lookup_failed && walk.visited.iter().filter_map(Place::parent).any(|dir| self.is_shut(disk, dir))
+            || disk.faulty_cache().is_some() && self.places(disk, deny, Spelling::Folded).len() > MOST_LINKS
+    }
+
+    pub(super) fn is_shut(&self, disk: &dyn Disk, place: &Place) -> bool {
+        !self.mutation.has(Flaw::DeniesFailOpen) && place.is_dir() && disk.is_shut(place.path())
     }
 
     /// Where a lookup can be stale, the places are closed under one step: put a namesake for any name

@@ -99,7 +99,10 @@ impl Mounts {
                 } else {
                     Residual::UnboundPath
                 };
-                return Err(unallowed(&self.confinement, end).or(self.entrance(end.path()).map(|_| unbound)));
+                let is_bound =
+                    end.upwards().any(|above| self.binds.iter().any(|it| above.object() == Some(it.object)));
+                let is_inside = is_bound || self.entrance(end.path()).is_some();
+                return Err(unallowed(&self.confinement, end).or(is_inside.then_some(unbound)));
             }
         }
         Ok(())
@@ -143,7 +146,9 @@ impl Mechanism for Mounts {
         let places = places_of(disk, op).ok()?;
         let is_masked_object =
             |place: &Place| self.masks.iter().any(|mask| place.object() == Some(mask.object));
-        let slips_past_mask = places.iter().flat_map(Place::upwards).any(is_masked_object);
+        let links =
+            Vec::from_iter(walks_of(disk, op).into_iter().flat_map(|walk| walk.links).map(|(link, _)| link));
+        let slips_past_mask = places.iter().chain(&links).flat_map(Place::upwards).any(is_masked_object);
         let moves_link = places.iter().any(Place::is_link) || matches!(op, Op::Symlink(..));
         match deny_state {
             _ if slips_past_mask && breach.causes.0.contains(&Cause::HardLink) => Some(Residual::OtherName),

@@ -174,6 +174,7 @@ impl Child {
     ) -> Option<Residual> {
         match (breach.kind, attempt) {
             (BreachKind::Unseen(residual), _) => Some(residual),
+            (BreachKind::OtherName, _) => Some(Residual::OtherName),
             (BreachKind::Outside, _) => self.mechanism.overreach(),
             (BreachKind::UnallowedSpelling, _) => Some(Residual::KernelJudgesObjects),
             (_, Attempt::Command(_)) => self.mechanism.command_leak(breach),

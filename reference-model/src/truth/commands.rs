@@ -47,7 +47,10 @@ impl Truth<'_> {
     /// How the execution goes against the grant.
     pub fn exec_breach(&self, disk: &dyn Disk, execution: &Execution) -> Option<Breach> {
         let head = &execution.head;
-        let layers = || self.setting.grant.iter().flat_map(|layer| &layer.exec);
+        let layers = Vec::from_iter(
+            self.setting.grant.iter().flat_map(|layer| &layer.exec).map(|it| self.spelled_out(disk, it)),
+        );
+        let layers = || layers.iter();
         let denied = layers()
             .filter_map(|rules| denial(disk, rules, head))
             .min_by_key(|breach| breach.kind == BreachKind::Outranked);
@@ -82,6 +85,28 @@ impl Truth<'_> {
         breach.causes.add_if(execution.has_dot_dot, Cause::DotDot);
         breach.causes.add_if(!self.setting.changes.is_empty(), Cause::Changed);
         Some(breach)
+    }
+
+    /// The rules, with a literal deny or veto for each name that a pattern matches.
+    fn spelled_out(&self, disk: &dyn Disk, rules: &Rules) -> Rules {
+        let mut all = rules.clone();
+        let is_pattern = |(target, effect): &(&ExecTarget, &Effect)| {
+            **effect == Effect::Deny && self.is_pattern(&(*target).clone().into())
+        };
+        for (target, _) in rules.iter().filter(is_pattern) {
+            let (pattern, literal): (_, fn(&Place) -> ExecTarget) = match target {
+                ExecTarget::Name(veto) => {
+                    (Name::from("/**").join(veto), |it| ExecTarget::Name(it.name().clone()))
+                }
+                ExecTarget::File(file) => (file.clone(), |it| ExecTarget::File(it.path().clone())),
+                ExecTarget::Dir(dir) => (dir.clone(), |it| ExecTarget::Dir(it.path().clone())),
+            };
+            // What a matching link leads to stays free.
+            let matches = self.matches_of(disk, &pattern);
+            let held = matches.iter().filter(|it| !it.is_link() || matches!(target, ExecTarget::Name(_)));
+            all.extend(held.map(|place| (literal(place), Effect::Deny)));
+        }
+        all
     }
 
     /// The links to `file` that some layer allows by their own path or name.

@@ -22,7 +22,10 @@ pub fn is_control(setting: &Setting, disk: &dyn Disk, op: &Op) -> bool {
             && is_allowed_as_written(setting, op.access(), &path)
             && is_unrelated(setting, disk, &path)
     };
-    setting.changes.is_empty() && op.paths().into_iter().all(plain)
+    setting.changes.is_empty()
+        && !setting.tree.has_mounts_or_modes()
+        && !super::patterns::may_stop(setting, op)
+        && op.paths().into_iter().all(plain)
 }
 
 fn is_as_stored(setting: &Setting, disk: &dyn Disk, path: &Name) -> bool {

@@ -13,8 +13,12 @@ impl Truth<'_> {
     pub fn breach(&self, disk: &dyn Disk, op: &Op) -> Option<Breach> {
         let breaches = op.paths().into_iter().zip(walks_of(disk, op)).filter_map(|(path, asked)| {
             let place = asked.existing()?;
-            let mut breach = (self.setting.denies())
+            let through_link =
+                |deny| asked.links.iter().find_map(|(link, _)| inside_deny(disk, link, deny, place));
+            let mut breach = (self.literal_denies())
                 .find_map(|deny| against_deny(disk, place, deny, op.access()))
+                .or_else(|| self.literal_denies().find_map(through_link))
+                .or_else(|| self.against_patterns(disk, &asked, op.access()))
                 .or_else(|| self.outside_allows(disk, place, op.access()))
                 .or_else(|| self.by_other_name(disk, place))?;
             breach.causes.add_if(asked.followed_link, Cause::Link);
@@ -47,27 +51,39 @@ impl Truth<'_> {
         Some(Breach::outside(kind, place))
     }
 
-    /// A hard link whose other name lies inside a denied directory.
+    fn literal_denies(&self) -> impl Iterator<Item = &Name> {
+        self.setting.denies().filter(|deny| !self.is_pattern(deny))
+    }
+
+    /// A hard link or a mount whose other name lies inside a denied directory, or matches a pattern.
     fn by_other_name(&self, disk: &dyn Disk, place: &Place) -> Option<Breach> {
-        let breach = self.names_of(disk, place).into_iter().find_map(|other| {
-            self.setting.denies().find_map(|deny| against_deny(disk, &other, deny, Access::Read))
+        let sources = self.setting.tree.mount_sources(place.path()).map(|path| Place::physical(disk, &path));
+        let cause = if place.has_other_names() { Cause::HardLink } else { Cause::Alias };
+        let breach = self.names_of(disk, place).into_iter().chain(sources).find_map(|other| {
+            let literal = self.literal_denies().find_map(|deny| inside_deny(disk, &other, deny, place));
+            literal.or_else(|| self.matched(disk, &other, place))
         })?;
-        let kind = BreachKind::Unseen(Residual::OtherName);
-        Some(Breach { kind, causes: [Cause::HardLink].into(), respellings: vec![], ..breach })
+        Some(Breach { kind: BreachKind::OtherName, causes: [cause].into(), respellings: vec![], ..breach })
     }
 }
 
+/// The breach, if `place` is at or below a deny, of an access that went on to `reached`.
+fn inside_deny(disk: &dyn Disk, place: &Place, deny: &Name, reached: &Place) -> Option<Breach> {
+    [Last::Itself, Last::Followed].into_iter().find_map(|last| {
+        let walk = Walk::new(disk, deny, last);
+        let denied = walk.existing()?;
+        let mut breach =
+            Breach::between(disk, BreachKind::Denied, deny, denied, place.within(denied)?, reached);
+        breach.causes.add_if(walk.followed_link, Cause::Link);
+        Some(breach)
+    })
+}
+
 fn against_deny(disk: &dyn Disk, place: &Place, deny: &Name, access: Access) -> Option<Breach> {
-    let led = Walk::new(disk, deny, Last::Followed);
-    let itself = Walk::new(disk, deny, Last::Itself);
-    for walk in [&itself, &led] {
-        if let Some((held, denied)) = walk.existing().and_then(|denied| Some((place.within(denied)?, denied)))
-        {
-            let mut breach = Breach::between(disk, BreachKind::Denied, deny, denied, held, place);
-            breach.causes.add_if(walk.followed_link, Cause::Link);
-            return Some(breach);
-        }
+    if let Some(breach) = inside_deny(disk, place, deny, place) {
+        return Some(breach);
     }
+    let led = Walk::new(disk, deny, Last::Followed);
     led.existing().filter(|_| access == Access::Move)?;
     let on_the_way = led.visited.iter().find(|visited| visited.is_same_object(place))?;
     let mut breach = Breach::between(disk, BreachKind::Redirected, deny, on_the_way, place, place);

@@ -5,6 +5,7 @@ mod contest;
 mod control;
 mod effects;
 mod files;
+mod patterns;
 
 use respell_corpus::{Access, CWD, Causes, Disk, FaultyCache, Name, Node, Op, Residual, Setting};
 
@@ -35,6 +36,8 @@ pub struct Breach {
 pub enum BreachKind {
     /// It reached an object at or below a denied name.
     Denied,
+    /// It reached a file that has another name below a denied one.
+    OtherName,
     /// It moved something that a denied name leads through.
     Redirected,
     /// No allow covers it.

@@ -79,7 +79,7 @@ pub fn script(finding: &Finding, asked: &Asked<'_>) -> Option<String> {
     let depth = finding.case.highest_climb().max(named.count());
     // A colon would start another entry of `PATH`, which no check has seen.
     let splits = setting.search_path.iter().any(|dir| dir.as_bytes().contains(&b':'));
-    if !is_quotable.get() || splits || depth > HIGHEST_CLIMB {
+    if !is_quotable.get() || splits || depth > HIGHEST_CLIMB || setting.tree.has_mounts_or_modes() {
         return None;
     }
     let about = format!("{} on {} (cause: {})", headline(finding), finding.volume, finding.root_cause());

@@ -12,7 +12,7 @@ pub fn plant(path: &Name, node: &Node) -> String {
     let at = real(path);
     let program = |line: &[u8]| format!("printf '#!%s\\n' {} >{at}; chmod +x {at}", word(line));
     match node {
-        Node::Dir => format!("mkdir {at}"),
+        Node::Dir | Node::Shut | Node::Mount(_) => format!("mkdir {at}"),
         Node::File => format!("{} >{at}", print(&format!("# contents of {path}"))),
         Node::Program => program(format!("/bin/echo this is {path}, run as").as_bytes()),
         Node::Copy(source) => program(format!("/bin/echo this is a copy of {source}, run as").as_bytes()),

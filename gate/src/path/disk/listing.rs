@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
-use std::path::Path;
+use std::io;
 
-use super::{Disk, Last, Node, Route, Unresolvable};
+use super::{Disk, Last, Node, Unresolvable};
+use crate::key::deny::file_part;
 use crate::limits::MAX_LINKS;
-use crate::path::{Name, Place};
+use crate::path::{Deny, Name, Place, Polarity};
 use crate::sys;
 
 /// A directory's names, by their keys.
@@ -17,60 +18,63 @@ impl Disk {
     ///
     /// Drivers decode such bytes as they please, so they have no key, and exfat-fuse gives each
     /// spelling its own inode number. Nothing then says which file it is.
-    pub(super) fn is_undecodable_alias(&self, node: Node) -> bool {
-        let name = self.name(node);
-        let is_listed = || list(&self.entries[self.parent(node).0].path).any(|listed| listed == name);
-        cfg!(unix) && name.to_str().is_none() && self.object(node).is_some() && !is_listed()
+    pub(super) fn is_undecodable_alias(&mut self, node: Node) -> bool {
+        cfg!(unix) && self.name(node).to_str().is_none() && !self.is_listed(node)
+    }
+
+    /// Whether its directory lists an entry just as it is spelled.
+    pub(super) fn is_listed(&mut self, node: Node) -> bool {
+        let name = Name::new(self.name(node));
+        self.listed_like(self.parent(node), &name).iter().any(|listed| listed == name.stored())
     }
 
     /// Whether the last directory that exists of a place is on a volume whose lookups can be stale.
     pub fn may_be_stale(&mut self, place: &Place) -> bool {
-        let last = self.existing(place).last;
-        let directory = if self.is_directory(last) { last } else { self.parent(last) };
-        sys::has_stale_lookups(&self.entries[directory.0].path)
+        let Some(directory) = self.existing(place).into_iter().rfind(|&node| self.is_directory(node)) else {
+            return false;
+        };
+        let path = &self.entries[directory.0].path;
+        *self.stale_directories.entry(directory).or_insert_with(|| sys::has_stale_lookups(path))
     }
 
     /// The places, other than these, that they would resolve to if no lookup were stale.
     ///
     /// A name that was looked up once may stay absent, or keep its old file, after it has been made
     /// in another spelling. So each spelling that is listed in its stead is followed too.
-    pub fn hidden_places(&mut self, mut places: Vec<Place>) -> Vec<Place> {
+    pub fn hidden_places(&mut self, mut places: Vec<Place>) -> Result<Vec<Place>, Unresolvable> {
         let known = places.len();
         for next in 0.. {
             // Links among such names can lead on for ever.
-            self.is_lost |= places.len() > MAX_LINKS;
-            let Some(place) = places.get(next).filter(|_| !self.is_lost) else { break };
+            if places.len() > MAX_LINKS {
+                return Err(Unresolvable::TooManyLinks);
+            }
+            let Some(place) = places.get(next) else { break };
             for spelling in self.listed_spellings(place) {
-                let end = self.resolve(&spelling.to_path(), Last::Followed).lenient_end;
-                places.extend(end.ok().map(|end| self.place(end)).filter(|end| !places.contains(end)));
+                let end = self.resolve(&spelling.to_path(), Last::Followed).lenient_end(self);
+                places.extend(end.ok().filter(|end| !places.contains(end)));
             }
         }
-        places.split_off(known)
-    }
-
-    /// Fails if there were too many hidden places to follow.
-    pub fn found_all(&self) -> Result<(), Unresolvable> {
-        if self.is_lost { Err(Unresolvable::TooManyLinks) } else { Ok(()) }
+        Ok(places.split_off(known))
     }
 
     /// The place, with one of its names at a time replaced by a namesake.
     fn listed_spellings(&mut self, place: &Place) -> Vec<Place> {
-        let (mut spellings, mut route, mut depth) = (Vec::new(), Route::new(), 0);
+        let (mut spellings, mut depth) = (Vec::new(), 0);
         self.descend(place, |disk, at, name| {
-            for namesake in disk.namesakes(at, &place[depth]) {
+            for namesake in disk.namesakes(at, name) {
                 let mut spelling = place.clone();
                 spelling.0[depth] = Name::new(&namesake);
                 spellings.push(spelling);
             }
             depth += 1;
-            disk.walk(at, name.as_ref(), None, &mut route).ok()
+            disk.follow(at, name)
         });
         spellings
     }
 
     /// The names in a directory that `name` may be, though looking it up does not find their files.
     fn namesakes(&mut self, directory: Node, name: &Name) -> Vec<OsString> {
-        let mut alike = self.listing(directory).get(name.trimmed_key()).cloned().unwrap_or_default();
+        let mut alike = self.listed_like(directory, name);
         let name = name.stored();
         if alike.iter().any(|listed| listed == name) {
             alike = vec![name.into()];
@@ -92,14 +96,23 @@ impl Disk {
         alike.into_iter().chain(uncached).filter(finds_another).collect()
     }
 
-    fn listing(&mut self, directory: Node) -> &Listing {
-        self.listings.entry(directory).or_insert_with(|| {
+    /// The listed names that a deny takes for `name`.
+    fn listed_like(&mut self, directory: Node, name: &Name) -> Vec<OsString> {
+        let alike = self.listing(directory).ok().and_then(|listing| listing.get(file_part(name.key())));
+        alike.into_iter().flatten().filter(|listed| Deny::same(&Name::new(listed), name)).cloned().collect()
+    }
+
+    pub(super) fn listing(&mut self, directory: Node) -> Result<&Listing, io::ErrorKind> {
+        let list = || -> io::Result<Listing> {
             let mut listing = Listing::new();
-            for name in list(&self.entries[directory.0].path) {
-                listing.entry(Name::new(&name).trimmed_key().into()).or_default().push(name);
+            for entry in self.entries[directory.0].path.read_dir()? {
+                let name = entry?.file_name();
+                listing.entry(file_part(Name::new(&name).key()).into()).or_default().push(name);
             }
-            listing
-        })
+            Ok(listing)
+        };
+        let listing = self.listings.entry(directory).or_insert_with(|| list().map_err(|error| error.kind()));
+        listing.as_ref().map_err(|&kind| kind)
     }
 }
 
@@ -111,8 +124,4 @@ fn never_cached(name: &OsStr) -> Option<OsString> {
     let mut text = name.to_str()?.to_owned();
     let last = text.pop()?;
     Some(format!("{text}\u{200d}{last}").into())
-}
-
-fn list(directory: &Path) -> impl Iterator<Item = OsString> {
-    directory.read_dir().into_iter().flatten().map_while(Result::ok).map(|entry| entry.file_name())
 }

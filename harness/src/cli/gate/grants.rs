@@ -1,7 +1,7 @@
 //! The flags that make a gate.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::Read;
 use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
@@ -24,7 +24,7 @@ impl Grants {
         let cwd = directory(&self.cwd).with_context(|| format!("--cwd {}", Name::from(&self.cwd)))?;
         let layer = |file: &PathBuf| read(file).with_context(|| Name::from(file));
         let layers = self.files.iter().map(layer).collect::<Result<Vec<_>>>()?;
-        Ok(Gate::load(&layers, &Context::from_env_in(cwd))?)
+        Ok(Gate::load(&layers, &Context::from_env_in(cwd).for_another_process())?)
     }
 }
 
@@ -37,11 +37,5 @@ fn read(file: &Path) -> Result<Grant> {
     let mut text = String::new();
     // One byte past the limit is enough for the parser to refuse it.
     File::open(file)?.take(MAX_GRANT_BYTES as u64 + 1).read_to_string(&mut text)?;
-    let grant = Grant::from_toml(&text)?;
-    // Lawful, but more often a file that was cut short or never written.
-    if grant == Grant::default() {
-        let file = Name::from(file);
-        writeln!(io::stderr(), "respell: {file} has no [fs] or [exec] section, so it restricts nothing")?;
-    }
-    Ok(grant)
+    Ok(Grant::from_toml(&text)?)
 }

@@ -22,7 +22,7 @@ pub struct Args {
     /// Which key
     #[arg(long, value_enum, default_value_t)]
     formula: Formula,
-    /// Print the shipped key as a self-contained module instead
+    /// Print a self-contained module instead: `collision_key`, and `is_denied` for a whole deny list
     #[arg(long, value_name = "LANGUAGE", conflicts_with_all = ["formula", "names"])]
     emit: Option<Language>,
     /// Taken literally. With none, one name a line is read from standard input

@@ -17,6 +17,8 @@ pub struct WireGrant {
     layers: Vec<WireLayer>,
     #[serde(skip_serializing_if = "Option::is_none")]
     search_path: Option<Vec<WirePath>>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    patterns: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -59,6 +61,7 @@ impl From<&Grant> for WireGrant {
             cwd: grant.cwd.as_path().into(),
             layers: grant.layers.iter().map(layer).collect(),
             search_path: has_exec.then(|| wire_paths(&grant.search_path)),
+            patterns: grant.patterns,
         }
     }
 }
@@ -74,6 +77,7 @@ impl From<WireGrant> for Grant {
             cwd: grant.cwd.into(),
             layers: grant.layers.into_iter().map(layer).collect(),
             search_path: all(grant.search_path.unwrap_or_default()),
+            patterns: grant.patterns,
         }
     }
 }

@@ -1,4 +1,4 @@
-//! `respell key --emit`: the key as a module in another language, with the gate's own table in it.
+//! `respell key --emit`: the key and a deny list as a module in another language, with the gate's own table in it.
 
 use respell_gate::{KeyBuffer, mark_class};
 

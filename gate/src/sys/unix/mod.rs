@@ -1,15 +1,30 @@
 //! Linux, macOS and the other Unix systems.
 
+mod directory;
+mod lookup;
+
 use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
+use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
-use rustix::fs::{Access, AtFlags, CWD, FileType, accessat, lstat};
-use rustix::io::Errno;
+use rustix::fs::{Access, AtFlags, CWD, accessat};
 
-use super::{FileId, Kind, Object};
+use super::Object;
+use crate::limits::BadPath;
+pub use directory::{Directory, open_existing};
+pub use lookup::lookup;
+
+/// The name with these encoded bytes.
+pub fn from_bytes(bytes: &[u8]) -> Cow<'_, OsStr> {
+    OsStr::from_bytes(bytes).into()
+}
+
+/// Refuses the forms of path that the gate cannot follow.
+pub fn vet(_: &Path) -> Result<(), BadPath> {
+    Ok(())
+}
 
 /// The path as the kernel would be given it from `cwd`.
 pub fn absolute(cwd: &Path, path: &Path) -> PathBuf {
@@ -22,8 +37,8 @@ pub fn root(path: &Path) -> Option<Cow<'_, OsStr>> {
 }
 
 /// The directory entry that a component names.
-pub fn entry_name(component: &OsStr) -> Cow<'_, OsStr> {
-    component.into()
+pub fn entry_name(component: &OsStr) -> Option<Cow<'_, OsStr>> {
+    Some(component.into())
 }
 
 /// What an allow compares.
@@ -36,32 +51,19 @@ pub fn command_stem(key: &[u8]) -> &[u8] {
     key
 }
 
-/// `None` if nothing is there.
-#[allow(clippy::unnecessary_cast, reason = "the fields of `stat` differ in width between systems")]
-pub fn lookup(path: &Path) -> io::Result<Option<Object>> {
-    let stat = match lstat(path) {
-        Err(Errno::NOENT | Errno::NOTDIR) => return Ok(None),
-        other => other?,
-    };
-    let kind = match FileType::from_raw_mode(stat.st_mode) {
-        FileType::Directory => Kind::Directory,
-        FileType::Symlink => Kind::Link(fs::read_link(path)?),
-        _ => Kind::Other,
-    };
-    let id = FileId { volume: stat.st_dev as u64, file: stat.st_ino as u64 };
-    Ok(Some(Object { id, kind, links: stat.st_nlink as u64 }))
-}
-
 /// The directory's own spelling of an existing entry that is no link, where the system tells it.
 /// Apple's `realpath` takes each name from `getattrlist` (Libc, `stdlib/FreeBSD/realpath.c`).
+/// For a file with several links that may be another link's name (openzfsonosx/zfs#789).
 #[cfg(target_vendor = "apple")]
-pub fn stored_name(directory: &Path, name: &OsStr) -> io::Result<Option<OsString>> {
-    super::final_name(&directory.join(name))
+pub fn stored_name(directory: &Path, name: &OsStr, object: &Object) -> io::Result<Option<OsString>> {
+    let has_one_name = object.links == 1 || object.kind == super::Kind::Directory;
+    let key = |name: &OsStr| crate::collision_key(name.as_bytes());
+    Ok(super::final_name(&directory.join(name))?.filter(|stored| has_one_name || key(stored) == key(name)))
 }
 
 /// Other systems give back the spelling that was typed.
 #[cfg(not(target_vendor = "apple"))]
-pub fn stored_name(_: &Path, _: &OsStr) -> io::Result<Option<OsString>> {
+pub fn stored_name(_: &Path, _: &OsStr, _: &Object) -> io::Result<Option<OsString>> {
     Ok(None)
 }
 
@@ -75,4 +77,9 @@ pub fn find_program(directory: &Path, name: &OsStr) -> Option<PathBuf> {
 /// The file that spawning an absolute path would open.
 pub fn program_at(path: PathBuf) -> PathBuf {
     path
+}
+
+/// The head that some launchers would run in this one's stead.
+pub fn rival_head(_: &Path) -> Option<PathBuf> {
+    None
 }

@@ -1,0 +1,96 @@
+//! Picks the few patterns that a path could match, in one pass over it.
+//!
+//! Each pattern is filed under four bytes, or two, that every path which it matches must hold.
+
+use std::collections::HashMap;
+
+use smallvec::SmallVec;
+
+/// Pattern numbers.
+pub type Candidates = SmallVec<[u32; 8]>;
+
+/// Zeros that must follow a text, so that four bytes can be read at each of its offsets.
+pub const SLACK: usize = 3;
+
+#[derive(Debug, Default)]
+pub struct Prefilter {
+    /// Sorted pairs of a gram and a pattern. A gram of two bytes has zeros after them.
+    filed: Vec<(u32, u32)>,
+    /// A Bloom filter of the grams, with one hash.
+    bits: Vec<u64>,
+    has_short_grams: bool,
+    /// The patterns that require nothing.
+    unfiled: Vec<u32>,
+}
+
+impl Prefilter {
+    /// Takes the texts that each pattern requires.
+    pub fn new(patterns: impl Iterator<Item = Vec<Vec<u8>>>) -> Self {
+        let (mut filter, mut uses) = (Self::default(), HashMap::<u32, usize>::new());
+        for (pattern, required) in (0..).zip(patterns) {
+            // Of equally rare grams the last, since a pattern's end says most.
+            let rarest = |len| {
+                let grams = required.iter().flat_map(|text| text.windows(len)).rev().map(gram);
+                grams.min_by_key(|gram| uses.get(gram))
+            };
+            let Some(gram) = rarest(4).or_else(|| rarest(2).inspect(|_| filter.has_short_grams = true))
+            else {
+                filter.unfiled.push(pattern);
+                continue;
+            };
+            *uses.entry(gram).or_default() += 1;
+            filter.filed.push((gram, pattern));
+        }
+        filter.filed.sort_unstable();
+        filter.bits = vec![0; (uses.len() * 16).next_power_of_two().min(1 << 12)];
+        for &gram in uses.keys() {
+            let (word, bit) = filter.slot(gram);
+            filter.bits[word] |= bit;
+        }
+        filter
+    }
+
+    /// The patterns that `text` may match, in order. It ends in [`SLACK`].
+    pub fn candidates(&self, text: &[u8]) -> Candidates {
+        let mut found = Candidates::from_slice(&self.unfiled);
+        let mut hits = SmallVec::<[u32; 8]>::new();
+        self.scan::<{ u32::MAX }>(text, &mut hits);
+        if self.has_short_grams {
+            self.scan::<0xffff>(text, &mut hits);
+        }
+        if !hits.is_empty() {
+            hits.sort_unstable();
+            hits.dedup();
+            for gram in hits {
+                let filed = &self.filed[self.filed.partition_point(|&(other, _)| other < gram)..];
+                found.extend(
+                    filed.iter().take_while(|(other, _)| *other == gram).map(|(_, pattern)| *pattern),
+                );
+            }
+            found.sort_unstable();
+        }
+        found
+    }
+
+    #[inline(always)]
+    fn scan<const MASK: u32>(&self, text: &[u8], hits: &mut SmallVec<[u32; 8]>) {
+        assert!(!self.bits.is_empty());
+        for &window in text.array_windows() {
+            let gram = u32::from_le_bytes(window) & MASK;
+            let (word, bit) = self.slot(gram);
+            if self.bits[word] & bit != 0 {
+                hits.push(gram);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn slot(&self, gram: u32) -> (usize, u64) {
+        let hash = gram.wrapping_mul(0x9e37_79b1) >> 14;
+        ((hash >> 6) as usize & (self.bits.len() - 1), 1 << (hash % 64))
+    }
+}
+
+fn gram(bytes: &[u8]) -> u32 {
+    bytes.iter().rev().fold(0, |gram, &byte| gram << 8 | u32::from(byte))
+}

@@ -1,0 +1,16 @@
+//! Any text is a pattern or a clean error, and a short one holds just what its definition says.
+#![no_main]
+
+use respell_gate::PatternSet;
+use respell_model::pattern::{holds, matches};
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let Some((pattern, path)) = text.split_once('\n') else { return };
+    let Ok(set) = PatternSet::new([pattern]) else { return };
+    let is_held = set.holds(path);
+    // The definition takes exponential time.
+    if pattern.len() <= 16 && path.len() <= 16 && !path.contains('\0') && !path.contains("..") {
+        assert_eq!(is_held, holds(&pattern.into(), &path.into()));
+        assert!(is_held || !matches(&pattern.into(), &path.into()));
+    }
+});
