@@ -21,10 +21,19 @@ macro_rules! cases {
         #[test]
         $(#[$only])*
         fn $name() {
+            if $tree.contains('¿') && !crate::world::holds_bad_bytes() {
+                return eprintln!("skipped: this volume takes only UTF-8 names");
+            }
             let world = crate::world::World::new($tree);
             assert_eq!(world.verdict(&world.gate($grant), $access), $verdict);
         }
     )*};
+}
+
+/// APFS and NTFS do not, nor do their simulations.
+pub fn holds_bad_bytes() -> bool {
+    let world = World::new("");
+    fs::write(world.at("x¿"), "").is_ok()
 }
 
 pub struct World {
