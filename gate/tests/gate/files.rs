@@ -176,11 +176,10 @@ fn screening_reads_names_alone() {
     assert_eq!(world.gate("").screen_write("../x".as_ref()), Ok(()));
 }
 
-/// On macOS's default volume that is `Work`; on Linux, nothing or `work`.
 #[test]
 #[cfg(unix)]
-fn an_allow_matches_the_spelling_that_realpath_gives() {
+fn an_allow_admits_another_case_only_where_the_volume_folds_it() {
     let world = World::new("Work/");
-    let as_stored = world.at("work").canonicalize().is_ok_and(|real| real.ends_with("Work"));
-    assert_eq!(world.verdict(&world.gate("w:Work"), "write work/x") == "admitted", as_stored);
+    let folds = world.at("work").exists();
+    assert_eq!(world.verdict(&world.gate("w:Work"), "write work/x") == "admitted", folds);
 }

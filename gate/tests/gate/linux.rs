@@ -127,7 +127,11 @@ fn a_mount_of_something_inside_a_deny_is_held() {
 #[test]
 fn an_allow_admits_another_spelling_of_its_own_directory() {
     let (composed, decomposed) = ("\u{d55c}", "\u{1112}\u{1161}\u{11ab}");
-    let world = World::new(&format!("{composed}/x {decomposed}/x other/"));
+    let world = World::new(&format!("{composed}/x other/"));
+    if world.at(decomposed).exists() {
+        return eprintln!("skipped: this volume takes the two for one already");
+    }
+    world.plant(&format!("{decomposed}/x"));
     with_own_mounts(|| {
         let (gate, asked) = (world.gate(&format!("w:{composed}")), format!("write {decomposed}/new"));
         assert_eq!(world.verdict(&gate, &asked), "not-allowed");
