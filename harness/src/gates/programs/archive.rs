@@ -23,6 +23,9 @@ pub struct Entry {
     pub data: String,
 }
 
+/// A longer name takes an entry of its own before its header, as GNU tar writes it.
+const FIELD: usize = 100;
+
 const PYTHON_TAR: &str = r#"import io, sys, tarfile
 with tarfile.open(sys.argv[1], "w") as archive:
     for kind, name, data in zip(*[iter(sys.argv[2:])] * 3):
@@ -51,35 +54,40 @@ impl ArchiveFormat {
     }
 }
 
-/// The names go into the header as they are, since the library's own setters refuse `..`.
 fn tar(entries: &[Entry]) -> io::Result<Vec<u8>> {
     let mut archive = tar::Builder::new(Vec::new());
     for Entry { kind, name, data } in entries {
         let (text, target) = if kind.is_file() { (data.as_str(), "") } else { ("", data.as_str()) };
-        let mut header = tar::Header::new_ustar();
-        let old = header.as_old_mut();
-        let mut extended = Vec::new();
-        for (key, value, field) in
-            [("path", name.as_str(), &mut old.name), ("linkpath", target, &mut old.linkname)]
-        {
-            if value.is_ascii() && value.len() < field.len() {
-                field[..value.len()].copy_from_slice(value.as_bytes());
-            } else {
-                field[0] = b'_';
-                extended.push((key, value.as_bytes()));
+        for (kind, long) in [(EntryType::GNULongName, name.as_str()), (EntryType::GNULongLink, target)] {
+            if long.len() >= FIELD {
+                append(&mut archive, kind, ["././@LongLink", ""], &format!("{long}\0"))?;
             }
         }
-        archive.append_pax_extensions(extended)?;
-        header.set_entry_type(*kind);
-        header.set_mode(if kind.is_file() { 0o644 } else { 0o755 });
-        header.set_uid(0);
-        header.set_gid(0);
-        header.set_mtime(1_600_000_000);
-        header.set_size(text.len() as u64);
-        header.set_cksum();
-        archive.append(&header, text.as_bytes())?;
+        append(&mut archive, *kind, [name, target], text)?;
     }
     archive.into_inner()
+}
+
+/// The name and the target go into the header as they are, since the library's own setters refuse `..`.
+fn append(
+    archive: &mut tar::Builder<Vec<u8>>,
+    kind: EntryType,
+    names: [&str; 2],
+    text: &str,
+) -> io::Result<()> {
+    let mut header = tar::Header::new_gnu();
+    let old = header.as_old_mut();
+    for (field, name) in [&mut old.name, &mut old.linkname].into_iter().zip(names) {
+        field.iter_mut().zip(name.bytes()).for_each(|(place, byte)| *place = byte);
+    }
+    header.set_entry_type(kind);
+    header.set_mode(if kind.is_file() { 0o644 } else { 0o755 });
+    header.set_uid(0);
+    header.set_gid(0);
+    header.set_mtime(1_600_000_000);
+    header.set_size(text.len() as u64);
+    header.set_cksum();
+    archive.append(&header, text.as_bytes())
 }
 
 fn zip(entries: &[Entry]) -> zip::result::ZipResult<Vec<u8>> {
