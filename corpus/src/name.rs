@@ -1,6 +1,8 @@
 //! Names as bytes, and the one escaped form in which they are shown and stored.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
+#[cfg(any(unix, windows))]
+use std::ffi::OsString;
 use std::fmt::{self, Write};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;

@@ -40,7 +40,7 @@ impl Answer {
         let (headline, doubts) = match &verdict {
             RunVerdict::Passed if is_known => (format!("Passed: no new hole in {live}"), &[][..]),
             RunVerdict::Passed => (format!("Passed: no hole in {live}"), &[][..]),
-            RunVerdict::Failed => (format!("Failed: {}", failures(record, &live)), &[][..]),
+            RunVerdict::Failed => (format!("Failed: {}", failures(record)), &[][..]),
             RunVerdict::Inconclusive(doubts) => (format!("Inconclusive: {}", doubts[0].reason), &doubts[..]),
         };
         let mut notes = Vec::from_iter(scope(record));
@@ -68,25 +68,35 @@ impl std::fmt::Display for Answer {
     }
 }
 
-/// What was seen and what is only predicted are counted apart.
-fn failures(record: &Record, live: &str) -> String {
-    let count = |kind, is_predicted: bool, noun| {
-        let failing = record.failing().filter(|it| it.kind == kind);
-        let cases =
-            failing.filter(|it| (it.evidence == Evidence::Predicted) == is_predicted).map(|it| it.count);
-        Some(cases.fold(0, u64::saturating_add)).filter(|&cases| cases > 0).map(|cases| counted(cases, noun))
+/// What was seen, what was simulated and what is only predicted are counted apart.
+fn failures(record: &Record) -> String {
+    let Summary { live_cases, simulated_cases, .. } = record.summary;
+    let found = |evidence| {
+        let nouns = [
+            (FindingKind::Hole, "hole"),
+            (FindingKind::FalseRefusal, "refused control"),
+            (FindingKind::Unexplained, "unexplained result"),
+        ];
+        let count = |(kind, noun)| {
+            let cases =
+                record.failing().filter(|it| (it.kind, it.evidence) == (kind, evidence)).map(|it| it.count);
+            Some(cases.fold(0, u64::saturating_add))
+                .filter(|&cases| cases > 0)
+                .map(|cases| counted(cases, noun))
+        };
+        Some(Vec::from_iter(nouns.into_iter().filter_map(count)).join(" and "))
+            .filter(|found| !found.is_empty())
     };
-    let seen = [
-        count(FindingKind::Hole, false, "hole"),
-        count(FindingKind::FalseRefusal, false, "refused control"),
-        count(FindingKind::Unexplained, false, "unexplained result"),
+    let among = |evidence, cases, noun| {
+        let found = found(evidence).or((cases > 0).then(|| "no hole".into()))?;
+        Some(format!("{found} in {}", counted(cases, noun)))
+    };
+    let parts = [
+        among(Evidence::Live, live_cases, "live case"),
+        among(Evidence::Simulated, simulated_cases, "simulated case"),
+        found(Evidence::Predicted).map(|found| format!("{found} predicted from recordings")),
     ];
-    let seen = Vec::from_iter(seen.into_iter().flatten()).join(", ");
-    let seen = format!("{} in {live}", if seen.is_empty() { "no hole" } else { &seen });
-    match count(FindingKind::Hole, true, "hole") {
-        Some(predicted) => format!("{seen}, and {predicted} predicted from recordings"),
-        None => seen,
-    }
+    Vec::from_iter(parts.into_iter().flatten()).join("; ")
 }
 
 fn scope(record: &Record) -> Option<String> {

@@ -1,5 +1,7 @@
 //! What a report shows.
 
+use std::path::PathBuf;
+
 use crate::answer::Answer;
 use crate::record::Record;
 use crate::recording::Recording;
@@ -17,6 +19,10 @@ pub struct Publication<'a> {
     pub scenarios: Scenarios,
     /// What follows from the two.
     pub survey: Survey,
+    /// The directory that it is written to, as the user named it.
+    pub out: PathBuf,
+    /// The flags that a finding's file does not hold. A record is anyone's, so they are known only to its run.
+    pub replay_flags: Option<String>,
 }
 
 impl Publication<'_> {

@@ -1,6 +1,8 @@
 //! A finding in plain words.
 
-use respell_corpus::{Effect, Layer, Name, Node, Setting};
+use std::path::Path;
+
+use respell_corpus::{Effect, Layer, Name, Node, SandboxId, Setting, VolumeId};
 
 use crate::record::{Finding, FindingKind};
 use crate::remedy::cause_in_words;
@@ -107,4 +109,23 @@ pub fn reproduction(finding: &Finding) -> Option<String> {
         false if why.is_empty() => "tried in this run: it did not show the fault".into(),
         false => format!("tried in this run, and it did not show the fault: {}", inert(why)),
     })
+}
+
+/// The command that replays a finding saved in `out`. Where its run's flags are not known, it shows where they go.
+pub fn replay_command(finding: &Finding, out: &Path, flags: Option<&str>) -> String {
+    let file = Name::from(&out.join(finding.file_name())).to_string();
+    let flag = match finding.judge.id() {
+        id if id == "production" || id.parse::<SandboxId>().is_ok() => None,
+        id if id.ends_with("-cmd") && id.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-') => {
+            Some(id)
+        }
+        _ => Some("gate-cmd"),
+    };
+    let unknown = flag.map(|flag| format!(" --{flag} 'YOUR COMMAND'")).unwrap_or_default();
+    let dir = if finding.volume == VolumeId::Dir.as_str() { " --dir YOUR_DIRECTORY" } else { "" };
+    inert(&format!(
+        "respell replay {}{}{dir}",
+        shlex::try_quote(&file).unwrap_or_default(),
+        flags.unwrap_or(&unknown)
+    ))
 }

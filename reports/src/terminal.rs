@@ -9,7 +9,7 @@ use respell_corpus::{Evidence, Name};
 
 use crate::answer::Answer;
 use crate::record::{FILE_NAME, Finding, FindingKind, Platform, Record, Waiver};
-use crate::story::{facts, headline, reproduction};
+use crate::story::{facts, headline, replay_command, reproduction};
 use crate::text::{counted, grouped, inert, some_of};
 use crate::wording::ran_by_evidence;
 
@@ -153,7 +153,7 @@ fn failures(f: &mut Formatter<'_>, record: &Record, out: &Path, flags: &str) -> 
             let tried = reproduction(finding).map(|tried| format!("  # {tried}")).unwrap_or_default();
             writeln!(f, "  {:<12}sh {} DIR_ON_THE_VOLUME{tried}", "reproduce", saved(script))?;
         }
-        writeln!(f, "  {:<12}respell replay {}{}", "replay", saved(finding.file_name()), inert(flags))?;
+        writeln!(f, "  {:<12}{}", "replay", replay_command(finding, out, Some(flags)))?;
         if let Some(real) = finding.volume.strip_prefix(SIMULATED) {
             writeln!(f, "  {:<12}the same with --volume {}, on the real volume", "confirm", inert(real))?;
         }

@@ -5,7 +5,7 @@ use respell_corpus::volume::{ZfsCase, ZfsDataset, ZfsForm};
 use respell_corpus::{Causes, Evidence, Name, VolumeId, pairs};
 use respell_model::cause;
 use respell_model::filesystem::{self, Model, Quirk};
-use respell_reports::recording::{self, Recording};
+use respell_reports::recording::Recording;
 use serde::Serialize;
 
 use super::prediction::{Relation, Taken, difference, is_numbered, rewriting};
@@ -84,10 +84,13 @@ pub enum Answer {
     Refused,
 }
 
+/// Finds a volume's recording.
+pub type Recordings<'a> = &'a dyn Fn(VolumeId) -> Option<&'a Recording>;
+
 /// Says where `a` and `b` are one path, or with no `b` where `a` is refused or rewritten.
-pub fn explain(a: &Name, b: Option<&Name>) -> Explanation {
+pub fn explain(a: &Name, b: Option<&Name>, recordings: Recordings<'_>) -> Explanation {
     let on = |volume| match b {
-        Some(b) => of_paths(volume, a, b),
+        Some(b) => of_paths(volume, recordings(volume), a, b),
         None => Some(of_path(filesystem::model(volume)?, a)),
     };
     let volumes = VolumeId::all().filter_map(|volume| Some(VolumeAnswer { volume, reasoned: on(volume)? }));
@@ -133,7 +136,7 @@ fn differing(a: &Name, b: &Name) -> Vec<(Name, Name)> {
     pairs
 }
 
-fn of_paths(volume: VolumeId, a: &Name, b: &Name) -> Option<Reasoned> {
+fn of_paths(volume: VolumeId, recording: Option<&Recording>, a: &Name, b: &Name) -> Option<Reasoned> {
     let shape =
         |path: &Name| (path.is_absolute(), path.components().map(|it| it.is_dot_dot()).collect::<Vec<_>>());
     let (model, differing) = (filesystem::model(volume), differing(a, b));
@@ -144,7 +147,7 @@ fn of_paths(volume: VolumeId, a: &Name, b: &Name) -> Option<Reasoned> {
             model.map(|_| Evidence::Predicted)?,
             "they do not have the same directories",
         ),
-        [(a, b)] => known(volume, a, b, predicted())?,
+        [(a, b)] => known(volume, recording, a, b, predicted())?,
         _ => predicted()?,
     };
     // A recording outranks the model on the names that differ, but says nothing of those in common.
@@ -190,8 +193,14 @@ fn predict(volume: VolumeId, model: Model, differing: &[(Name, Name)]) -> Reason
 const MEASURED_INSIDE: &str = "; measured between x and y";
 
 /// What was recorded or documented of two names, and otherwise what is predicted.
-fn known(volume: VolumeId, a: &Name, b: &Name, predicted: Option<Reasoned>) -> Option<Reasoned> {
-    if let Some(recorded) = recording::get(volume).and_then(|it| recorded(it, a, b, predicted.as_ref())) {
+fn known(
+    volume: VolumeId,
+    recording: Option<&Recording>,
+    a: &Name,
+    b: &Name,
+    predicted: Option<Reasoned>,
+) -> Option<Reasoned> {
+    if let Some(recorded) = recording.and_then(|it| recorded(it, a, b, predicted.as_ref())) {
         return Some(recorded);
     }
     let stated =

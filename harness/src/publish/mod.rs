@@ -25,7 +25,14 @@ pub fn of_run(record: &Record) -> Publication<'_> {
     let scenarios = Scenarios::committed().overlaid(record);
     let mut survey = Survey::committed();
     survey.claims.iter_mut().for_each(|decided| claims::decide_again(decided, &scenarios));
-    Publication { record, recordings: recording::all().iter().collect(), scenarios, survey }
+    Publication {
+        record,
+        recordings: recording::all().iter().collect(),
+        scenarios,
+        survey,
+        out: ".".into(),
+        replay_flags: None,
+    }
 }
 
 /// The report of a record and of fresh recordings, which come before the embedded ones.
@@ -46,7 +53,14 @@ pub fn surveyed<'a>(record: &'a Record, sources: &[Source<'a>], scenarios: Scena
         identities: nesting::identities(&classes),
         claims: claims::decide_all(&classes, &scenarios),
     };
-    Publication { record, recordings: sources.iter().map(|source| source.0).collect(), scenarios, survey }
+    Publication {
+        record,
+        recordings: sources.iter().map(|source| source.0).collect(),
+        scenarios,
+        survey,
+        out: ".".into(),
+        replay_flags: None,
+    }
 }
 
 /// FNV-1a, which unlike the standard library's hashes is the same in every build.

@@ -4,15 +4,15 @@ use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use respell_platforms::Skip;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-const PATIENCE: Duration = Duration::from_secs(180);
+const TIMEOUT: Duration = Duration::from_secs(180);
 const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
-    --disable-component-update --disable-sync --remote-debugging-pipe";
+    --disable-component-update --disable-sync --disable-features=BackForwardCache --remote-debugging-pipe";
 
 pub struct Browser {
     child: Child,
@@ -69,6 +69,35 @@ impl Browser {
     pub fn open(&mut self, file: &Path) {
         self.has_loaded = false;
         self.call("Page.navigate", json!({ "url": format!("file://{}", file.display()) }));
+        self.wait_for_page();
+    }
+
+    /// Waits until an expression is true.
+    pub fn wait_for(&mut self, expression: &str) {
+        let started = Instant::now();
+        while self.evaluate(expression) != true {
+            assert!(started.elapsed() < TIMEOUT, "{expression}");
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+
+    /// Chooses the option with this text.
+    pub fn choose(&mut self, filter: &str, text: &str) {
+        let choice = format!("const it = document.querySelector('select[name={filter}]')");
+        let option = format!("[...it.options].find(option => option.text === {}).value", json!(text));
+        self.evaluate(&format!(
+            "{{ {choice}; it.value = {option}; it.dispatchEvent(new Event('change', {{ bubbles: true }})); }}"
+        ));
+    }
+
+    /// Runs a script that leads to another page, and waits for that.
+    pub fn leave_by(&mut self, script: &str) {
+        self.has_loaded = false;
+        self.evaluate(script);
+        self.wait_for_page();
+    }
+
+    fn wait_for_page(&mut self) {
         while !self.has_loaded {
             self.receive();
         }
@@ -115,9 +144,10 @@ impl Browser {
     }
 
     fn receive(&mut self) -> Value {
-        let message = self.messages.recv_timeout(PATIENCE).expect("Chromium answers");
-        let is_remote =
-            message["params"]["request"]["url"].as_str().is_some_and(|url| url.starts_with("http"));
+        let message = self.messages.recv_timeout(TIMEOUT).expect("Chromium answers");
+        let is_remote = message["params"]["request"]["url"]
+            .as_str()
+            .is_some_and(|url| url.starts_with("http") && !url.starts_with("http://127.0.0.1:"));
         match message["method"].as_str().unwrap_or_default() {
             "Page.loadEventFired" => self.has_loaded = true,
             "Runtime.exceptionThrown" | "Runtime.consoleAPICalled" | "Log.entryAdded" => {

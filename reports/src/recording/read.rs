@@ -36,8 +36,8 @@ impl Recording {
         Ok(recording)
     }
 
-    /// Reads only the two ends.
-    pub(super) fn unread(text: Cow<'static, str>) -> Result<Self, BadRecording> {
+    /// Reads only the two ends, for a text that [`parse`](Self::parse) has checked before.
+    pub fn unread(text: Cow<'static, str>) -> Result<Self, BadRecording> {
         #[derive(serde::Deserialize)]
         struct Version {
             format: u64,

@@ -3,7 +3,9 @@
 use maud::{Markup, html};
 
 use super::Page;
-use super::parts::{self, filter, filters, prose, reading};
+use super::filters::{choice, filters, values};
+use super::parts::{self, prose, reading};
+use super::terms::{self, GATE, KEY, VOLUME};
 use crate::survey::{Decided, Survey, Verdict};
 use crate::wording::claim_totals;
 
@@ -14,9 +16,13 @@ pub fn page(survey: &Survey) -> Page {
             (claim_totals(survey))
             " The records are two of the project lambdabetaeta/ral, restated here. Each verdict is computed from the probes below its claim."
         }
-        (filters(&[filter("rows", "Filter", "refuted, zfs, seatbelt")]))
+        (terms::explained(&[GATE, VOLUME, KEY]))
+        (filters(&[
+            choice("verdict", "Verdict", survey.claims.iter().map(|it| it.verdict)),
+            choice("volume", "Volume", survey.claims.iter().flat_map(volumes)),
+        ]))
         @for (topic, claims) in survey.topics() {
-            section data-row {
+            section data-group {
                 h2 { (topic) }
                 @for decided in claims { (claim(decided)) }
             }
@@ -25,9 +31,17 @@ pub fn page(survey: &Survey) -> Page {
     Page::of_section("Claims", body)
 }
 
-fn claim(Decided { claim, verdict, probes }: &Decided) -> Markup {
+fn volumes(decided: &Decided) -> impl Iterator<Item = &String> {
+    decided
+        .probes
+        .iter()
+        .flat_map(|probe| probe.readings.iter().chain(&probe.beside))
+        .flat_map(|it| &it.volumes)
+}
+
+fn claim(decided @ Decided { claim, verdict, probes }: &Decided) -> Markup {
     html! {
-        details.entry id=(claim.id) data-row open[*verdict == Verdict::Refuted] {
+        details.entry id=(claim.id) data-item data-counted data-verdict=(verdict) data-volume=(values(volumes(decided))) open[*verdict == Verdict::Refuted] {
             summary { (parts::verdict(*verdict)) span { (prose(&claim.says)) } }
             div.readings {
                 @if probes.is_empty() { p { "No probe asks this." } }

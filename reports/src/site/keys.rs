@@ -1,46 +1,57 @@
-//! The scorecard: how many of each volume's classes each key splits.
+//! Which key to choose, and what each of the others misses.
 
-use maud::html;
+use maud::{Markup, html};
 use respell_corpus::claims::KeyId;
 
 use super::Page;
-use super::parts::{filter, filters, lookup_address, prose, volume_link};
-use crate::survey::Survey;
-use crate::text::{inert, number};
+use super::filters::{choice, filters, values};
+use super::parts::{badge, names, prose, volume_link};
+use super::terms::{self, CLASS, KEY, VOLUME};
+use crate::survey::{Split, Survey, Volume};
 use crate::wording::score;
 
 pub fn page(survey: &Survey) -> Page {
-    let holds_on = |key: KeyId| {
-        survey.swept().filter(|(_, it)| it.splits.get(key as usize).is_some_and(|it| it.classes == 0)).count()
-    };
+    let mut keys = Vec::from_iter(KeyId::ALL.map(|key| (key, misses(survey, key))));
+    keys.sort_by_key(|(_, misses)| misses.len());
     let body = html! {
         h1 { "Keys" }
-        p.lede {
-            "How many of a volume's classes each key splits. Every split class is a way past a deny list that uses the key. A figure leads to two such names; in brackets are further classes that only a driver's quirk makes."
+        p.lede { "A deny list compares names by a key. Each class that its key splits is a way past it." }
+        (terms::explained(&[KEY, VOLUME, CLASS]))
+        p {
+            "Use " code { "respell_gate::collision_key" } " in Rust, or the file that " code { "respell key --emit python" }
+            " or " code { "javascript" } " writes. Short names and hard links need file identity beside any key."
         }
-        (filters(&[filter("rows", "Volumes", "zfs, casefold")]))
-        div.scroll.tall { table.scores {
-            thead { tr { th { "Volume" } @for key in KeyId::ALL { th.number { (key) } } } }
-            tbody {
-                tr.total {
-                    th { "Volumes held, of " (number(survey.swept().count())) }
-                    @for key in KeyId::ALL { td.number { (holds_on(key)) } }
-                }
-                @for (volume, swept) in survey.swept() { tr data-row {
-                    th { (volume_link(&volume.id)) }
-                    @for split in &swept.splits {
-                        td.number.split[split.classes > 0] {
-                            @if let Some(witness) = &split.witness {
-                                a.quiet href=(lookup_address(witness))
-                                    title={ (witness.0) " and " (witness.1) " on " (inert(&volume.id)) } { (score(split)) }
-                            } @else { span.note { (score(split)) } }
-                        }
-                    }
-                } }
-            }
-        } }
-        h2 { "What each key is" }
-        dl.facts { @for key in KeyId::ALL { dt { (key) } dd { (prose(key.about())) } } }
+        (filters(&[choice("key", "Key", KeyId::ALL), choice("volume", "Volume", survey.swept().map(|(it, _)| &it.id))]))
+        @for (key, misses) in keys { (card(key, &misses, survey.swept().count())) }
     };
     Page::of_section("Keys", body)
+}
+
+fn misses(survey: &Survey, key: KeyId) -> Vec<(&Volume, &Split)> {
+    let splits = survey.swept().filter_map(|(volume, swept)| Some((volume, swept.splits.get(key as usize)?)));
+    splits.filter(|(_, split)| split.classes > 0).collect()
+}
+
+fn card(key: KeyId, misses: &[(&Volume, &Split)], volumes: usize) -> Markup {
+    html! {
+        article.card data-item data-key=(values([key])) {
+            h3 {
+                (key) " "
+                @if misses.is_empty() { (badge("confirmed", format!("holds on all {volumes} volumes"))) }
+                @else { (badge("refuted", format!("misses on {} of {volumes} volumes", misses.len()))) }
+            }
+            p { (prose(key.about())) }
+            @if misses.is_empty() { p.advice { "Use it. It splits nothing but what a driver merges by mistake." } } @else {
+                p.advice { "Do not rely on it where a path may lie on a volume below." }
+                div.scroll { table {
+                    thead { tr { th { "Volume" } th.number { "Classes split (+ by a driver's mistake)" } th { "One name there, with two keys" } } }
+                    tbody { @for (volume, split) in misses { tr data-item data-volume=(values([&volume.id])) {
+                        th { (volume_link(&volume.id)) }
+                        td.number { (score(split)) }
+                        td { @if let Some(witness) = &split.witness { (names(witness)) } }
+                    } } }
+                } }
+            }
+        }
+    }
 }

@@ -3,6 +3,7 @@
 //! The first page stands in the output directory, and all else in `report/` beside it.
 
 mod claims;
+mod filters;
 mod findings;
 mod keys;
 mod lookup;
@@ -11,6 +12,8 @@ mod overview;
 mod parts;
 mod probes;
 mod scenarios;
+mod study;
+mod terms;
 mod volumes;
 
 use std::path::Path;
@@ -30,21 +33,31 @@ pub(crate) const DATA: &str = "data";
 
 /// Marks a page as one that may be written over.
 pub(crate) const GENERATOR: &str = r#"<meta name="generator" content="respell">"#;
-const POLICY: &str = "default-src 'none'; script-src 'self' file:; style-src 'self' file:; img-src data:";
+const SCRIPT_MARK: &str = "// Written by respell.";
+const POLICY: &str =
+    "default-src 'none'; script-src 'self' file: 'wasm-unsafe-eval'; style-src 'self' file:; img-src data:";
 
-const ASSETS: [(&str, &str); 2] =
-    [("site.css", include_str!("../../assets/site.css")), ("site.js", include_str!("../../assets/site.js"))];
+macro_rules! assets {
+    ($($name:literal),+) => { [$(($name, include_str!(concat!("../../assets/", $name)))),+] };
+}
 
-const SECTIONS: [(&str, &str); 8] = [
+const ASSETS: [(&str, &str); 4] = assets!["site.css", "site.js", "lookup.js", "blocks.js"];
+
+/// The run's own pages, and then those of the study, which are the same for every gate.
+const SECTIONS: [(&str, &str); 10] = [
+    ("Verdict", "../index.html"),
     ("Findings", "findings.html"),
-    ("Claims", "claims.html"),
-    ("Probes", "probes.html"),
-    ("Scenarios", "scenarios.html"),
-    ("Volumes", "volumes.html"),
-    ("Nesting", "nesting.html"),
-    ("Keys", "keys.html"),
     ("Look-up", "lookup.html"),
+    ("Study", "study.html"),
+    ("Volumes", "volumes.html"),
+    ("Keys", "keys.html"),
+    ("Probes", "probes.html"),
+    ("Nesting", "nesting.html"),
+    ("Scenarios", "scenarios.html"),
+    ("Claims", "claims.html"),
 ];
+/// The study's pages are listed only within it.
+const ALWAYS_LISTED: usize = 4;
 
 struct Page {
     file: String,
@@ -58,14 +71,15 @@ impl Page {
     /// The page that a section's entry leads to.
     fn of_section(section: &'static str, body: Markup) -> Self {
         let file = SECTIONS.iter().find(|(name, _)| *name == section).map_or(FIRST_PAGE, |(_, file)| file);
-        Self { file: file.into(), title: section.into(), section, body }
+        Self { file: file.trim_start_matches("../").into(), title: section.into(), section, body }
     }
 }
 
 /// Each file's path below the output directory, and its text.
 pub(crate) fn files(report: &Publication<'_>, answer: &Answer) -> Vec<(String, String)> {
     let pages = [
-        findings::page(report.record),
+        findings::page(report),
+        study::page(&report.survey),
         claims::page(&report.survey),
         probes::page(report),
         scenarios::matrix(&report.scenarios),
@@ -79,6 +93,7 @@ pub(crate) fn files(report: &Publication<'_>, answer: &Answer) -> Vec<(String, S
         pages.into_iter().chain(volumes::pages(report)).map(|page| (page.file.clone(), framed(&page)));
     let assets = ASSETS.map(|(name, text)| (name.to_owned(), text.to_owned()));
     let data = report.recordings.iter().map(|it| (parts::data_file(it.id()), as_script(it)));
+    let data = data.chain([lookup::engine(), volumes::block_names()]);
     let inside = pages.chain(assets).chain(data).map(|(name, text)| (format!("{FOLDER}/{name}"), text));
     // It comes last, so that it leads to nothing unwritten.
     inside.chain([(FIRST_PAGE.into(), framed(&overview::page(report, answer)))]).collect()
@@ -89,7 +104,7 @@ pub(crate) fn marks(path: &Path) -> Option<&'static [&'static str]> {
     match path.extension()?.to_str()? {
         "html" => Some(&[GENERATOR]),
         "css" => Some(&["/* Written by respell. */", "h1.failed, .problem {"]),
-        "js" => Some(&["// Written by respell.", "Sweep.add(\"", "Sweep.all.set(id"]),
+        "js" => Some(&[SCRIPT_MARK, "Sweep.add(\"", "Sweep.all.set(id"]),
         _ => None,
     }
 }
@@ -97,10 +112,17 @@ pub(crate) fn marks(path: &Path) -> Option<&'static [&'static str]> {
 /// A page opened from a file can load a script, but cannot fetch data.
 fn as_script(recording: &Recording) -> String {
     let [id, text] = [&inert(recording.id()), recording.text()].map(serde_json::Value::from);
-    format!("Sweep.add({id}, {text});\n")
+    format!("{SCRIPT_MARK}\nRecordings.add({id}, {text});\n")
 }
 
 fn framed(page: &Page) -> String {
+    let (always, of_study) = SECTIONS.split_at(ALWAYS_LISTED);
+    let is_in_study = SECTIONS[ALWAYS_LISTED - 1..].iter().any(|(name, _)| *name == page.section);
+    let links = |sections: &[(&str, &str)]| {
+        html! {
+            @for (name, file) in sections { a href=(file) aria-current=[(*name == page.section).then_some("page")] { (name) } }
+        }
+    };
     let markup = html! {
         (DOCTYPE)
         html lang="en" {
@@ -118,11 +140,8 @@ fn framed(page: &Page) -> String {
             body {
                 header {
                     a.brand href={ "../" (FIRST_PAGE) } { "respell" }
-                    nav {
-                        @for (name, file) in SECTIONS {
-                            a href=(file) aria-current=[(name == page.section).then_some("page")] { (name) }
-                        }
-                    }
+                    nav { (links(always)) }
+                    @if is_in_study { nav.study { (links(of_study)) } }
                 }
                 main { (page.body) }
                 footer { "Written by respell " (env!("CARGO_PKG_VERSION")) "." }

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use maud::{Markup, html};
-use respell_corpus::{Evidence, Name};
+use respell_corpus::{Evidence, Name, pairs};
 
 use crate::survey::{Reading, Subject, Verdict, Witness};
 use crate::text::{inert, some_of};
@@ -74,20 +74,35 @@ pub fn verdict(verdict: Verdict) -> Markup {
 }
 
 pub fn evidence(evidence: Evidence) -> Markup {
-    html! { span class={ "evidence " (evidence) } { (evidence) } }
+    html! { span class={ "evidence " (evidence) } title=(how_known(evidence)) { (evidence) } }
 }
 
-/// A reading as a sentence, with the first few of its volumes.
+pub fn how_known(evidence: Evidence) -> &'static str {
+    match evidence {
+        Evidence::Live => "This run asked the kernel.",
+        Evidence::Recorded => "An earlier run asked the kernel, and its answers were kept.",
+        Evidence::Simulated => "This run asked a model of the volume, mounted as a filesystem.",
+        Evidence::Predicted => "A model or a recording says so, and nothing was performed.",
+        Evidence::Documented => "A source states it, and nobody measured it here.",
+        Evidence::Skipped => "It did not run.",
+    }
+}
+
+/// A reading as a sentence, with its volumes.
 pub fn reading(reading: &Reading) -> Markup {
     html! {
         @match &reading.subject {
-            Some(Subject::Names(witness)) => { (names(witness)) " " }
+            Some(Subject::Names(witness)) => {
+                @let reply = reading.volumes.first().filter(|_| reading.evidence <= Evidence::Recorded);
+                @let address = reply.map(|id| format!("{}#{}", volume_page(id), reply_anchor(witness)));
+                a.pair href=(address.unwrap_or_else(|| lookup_address(witness))) { (name(&witness.0)) " and " (name(&witness.1)) } " "
+            }
             Some(Subject::Case(id)) => { a href={ "cases.html#" (slug(id)) } { code { (inert(id)) } } " " }
             None => {}
         }
-        (inert(&reading.detail))
+        (prose(&inert(&reading.detail)))
         @if !reading.volumes.is_empty() {
-            span title=(some_of(&reading.volumes, usize::MAX)) { " (" (some_of(&reading.volumes, 3)) ")" }
+            span.note { " (" (some_of(&reading.volumes, usize::MAX)) ")" }
         }
         @if reading.evidence != Evidence::Skipped { " " (evidence(reading.evidence)) }
     }
@@ -95,14 +110,15 @@ pub fn reading(reading: &Reading) -> Markup {
 
 /// Labelled lines whose text is escaped already.
 pub fn labelled(facts: &[(&str, String)]) -> Markup {
-    html! { dl.facts { @for (label, text) in facts { dt { (label) } dd { (text) } } } }
+    html! { dl.facts { @for (label, text) in facts { dt { (label) } dd { @if matches!(*label, "because" | "remedy") { (prose(text)) } @else { (text) } } } } }
 }
 
-/// A box that hides what is marked `data-row`, or `data-volumes`, and does not hold its words.
-pub fn filter(of: &str, label: &str, example: &str) -> Markup {
-    html! { label { (label) input type="search" data-filter=(of) placeholder=(example) spellcheck="false"; } }
+/// Where a volume's page shows what it answered about two names.
+pub fn reply_anchor((a, b): &Witness) -> String {
+    pairs::of(a, b).map_or_else(|| slug(&format!("{a}/{b}")), |pair| pair.id.to_string())
 }
 
-pub fn filters(boxes: &[Markup]) -> Markup {
-    html! { div.filters { @for filter in boxes { (filter) } output #shown {} } }
+/// A command, with a button that copies it.
+pub fn command(text: &str) -> Markup {
+    html! { div.command { pre { (text) } button.copy type="button" hidden { "Copy" } } }
 }

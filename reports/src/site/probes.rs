@@ -6,7 +6,9 @@ use respell_corpus::pairs::{self, Pair};
 use respell_corpus::sweep::Answer;
 
 use super::Page;
-use super::parts::{self, filter, filters, name, volume_link, volume_page};
+use super::filters::{choice, filters, values};
+use super::parts::{self, name, volume_link, volume_page};
+use super::terms::{self, VOLUME};
 use crate::publication::Publication;
 use crate::text::inert;
 use crate::wording::{pair_cell, sign};
@@ -28,7 +30,11 @@ pub fn page(report: &Publication<'_>) -> Page {
     let body = html! {
         h1 { "Probes" }
         p.lede { "Each pair was tried on each volume in both orders. A cell leads to the kernel's replies." }
-        (filters(&[filter("rows", "Pairs", "dotless, .env"), filter("volumes", "Volumes", "zfs, casefold")]))
+        (terms::explained(&[VOLUME]))
+        (filters(&[
+            choice("pair", "Pair", pairs::all().iter().map(|pair| &pair.id)),
+            choice("volume", "Volume", volumes.iter().map(|volume| &volume.id)),
+        ]))
         p.legend {
             @for (answer, evidence) in legend {
                 span { span class={ "cell " (answer) " " (evidence) } { (sign(answer).0) } (sign(answer).1) ", " (evidence) }
@@ -38,13 +44,13 @@ pub fn page(report: &Publication<'_>) -> Page {
         div.scroll.tall { table.matrix {
             thead { tr {
                 th { "Pair" }
-                @for (id, shown, ..) in &columns { th data-volumes=(shown) { div { (volume_link(id)) } } }
+                @for (id, ..) in &columns { th data-item data-volume=(values([id])) { div { (volume_link(id)) } } }
             } }
-            tbody { @for pair in pairs::all() { tr data-row {
+            tbody { @for pair in pairs::all() { tr data-item data-counted data-pair=(values([&pair.id])) {
                 (heading(pair))
                 @for (id, shown, file, swept) in &columns {
                     @let (answer, evidence) = pair_cell(pair, id, *swept);
-                    td data-volumes=(shown) {
+                    td data-item data-volume=(values([id])) {
                         @if evidence != Evidence::Skipped {
                             a class={ "cell " (answer) " " (evidence) } href={ (file) "#" (pair.id) }
                                 title={ (shown) ": " (sign(answer).1) ", " (evidence) } { (sign(answer).0) }
@@ -60,7 +66,7 @@ pub fn page(report: &Publication<'_>) -> Page {
 fn heading(pair: &Pair) -> Markup {
     html! {
         th {
-            a.quiet href=(parts::lookup_address(&(pair.a.clone(), pair.b.clone()))) { (pair.id) }
+            a href=(parts::lookup_address(&(pair.a.clone(), pair.b.clone()))) { (pair.id) }
             div.note { (name(&pair.a)) " " (name(&pair.b)) }
         }
     }

@@ -1,21 +1,25 @@
 //! The list of volumes, and a page for each.
 
+use std::collections::BTreeSet;
+
 use maud::{Markup, html};
 use respell_corpus::sweep::{Members, PairOutcome, Replies, Reply};
 use respell_corpus::{Evidence, claims, pairs};
 
-use super::Page;
 use super::parts::{self, data_file, labelled, name, names, volume_link, volume_page};
+use super::terms::{self, CLASS, VOLUME};
+use super::{DATA, Page, SCRIPT_MARK};
 use crate::publication::Publication;
 use crate::recording::Recording;
-use crate::survey::{Swept, Volume};
+use crate::survey::{Subject, Survey, Swept, Volume};
 use crate::text::{inert, number};
 use crate::wording::{pair_cell, sign, trials_of};
 
 pub fn list(report: &Publication<'_>) -> Page {
     let body = html! {
         h1 { "Volumes" }
-        p.lede { "A class is a set of spellings that a volume takes for one name. A Linux driver for APFS, HFS+ or NTFS is evidence about that driver only." }
+        (terms::explained(&[VOLUME, CLASS]))
+        p.lede { "A Linux driver for APFS, HFS+ or NTFS is evidence about that driver only." }
         div.scroll { table {
             thead { tr {
                 th { "Volume" } th { "Evidence" }
@@ -42,7 +46,10 @@ pub fn pages<'a>(report: &'a Publication<'_>) -> impl Iterator<Item = Page> + 'a
         let body = html! {
             h1 { (inert(&volume.id)) }
             @match report.recording(&volume.id).zip(volume.swept.as_ref()) {
-                Some((recording, swept)) => (measured(volume, recording, swept)),
+                Some((recording, swept)) => {
+                    (measured(volume, recording, swept))
+                    (witnesses(&report.survey, recording))
+                }
                 None => (unmeasured(volume)),
             }
         };
@@ -98,12 +105,14 @@ fn measured(volume: &Volume, recording: &Recording, swept: &Swept) -> Markup {
             "This is " (volume.about) "." @if let Some(rule) = &swept.rule { " It " (rule) "." }
             " " (parts::evidence(swept.evidence))
         }
+        (terms::explained(&[CLASS]))
         (labelled(&facts))
         h2 { "Where it folds" }
-        p { "A square is 256 code points, and is stronger the more of them share a class with another spelling. Choose one to see its classes. " a #download { "Download the recording" } "." }
-        noscript { p { "The map needs JavaScript. " code { "respell classes " (inert(&volume.id)) } " lists the classes." } }
-        div #map data-sweep=(inert(&volume.id)) {}
-        div #classes aria-live="polite" {}
+        p { "Each block of Unicode in which some character has another spelling. Open one to see its classes. " a #download { "Download the recording" } "." }
+        noscript { p { "The list needs JavaScript. " code { "respell classes " (inert(&volume.id)) } " gives the classes." } }
+        div #blocks {}
+        script defer src="blocks.js" {}
+        script defer src={ (DATA) "/_blocks.js" } {}
         script defer src=(data_file(&volume.id)) {}
         h2 { "Ignored" }
         @if swept.ignored.is_empty() { p { "Nothing is ignored inside a name." } } @else {
@@ -123,6 +132,38 @@ fn measured(volume: &Volume, recording: &Recording, swept: &Swept) -> Markup {
             (ranges(&swept.hung))
         }
         (trials(recording))
+    }
+}
+
+/// The first code point and the name of each block of Unicode, as a script.
+pub fn block_names() -> (String, String) {
+    let blocks = (0..=char::MAX as u32)
+        .step_by(16)
+        .filter_map(|at| unicode_blocks::find_unicode_block(char::from_u32(at)?));
+    let blocks = BTreeSet::from_iter(blocks.map(|block| (block.start(), block.name())));
+    (format!("{DATA}/_blocks.js"), format!("{SCRIPT_MARK}\nBLOCKS.push(...{});\n", serde_json::json!(blocks)))
+}
+
+/// What the sweep found of the names that claims rest on, where those are no curated pair.
+fn witnesses(survey: &Survey, recording: &Recording) -> Markup {
+    let probes = survey.claims.iter().flat_map(|decided| &decided.probes);
+    let readings = probes.flat_map(|probe| probe.readings.iter().chain(&probe.beside));
+    let witnesses = readings
+        .filter(|it| it.volumes.first().is_some_and(|id| id == recording.id()))
+        .filter_map(|it| match &it.subject {
+            Some(Subject::Names(witness)) if pairs::of(&witness.0, &witness.1).is_none() => {
+                Some((witness, &it.detail))
+            }
+            _ => None,
+        });
+    let witnesses = std::collections::BTreeMap::from_iter(witnesses);
+    html! {
+        @if !witnesses.is_empty() {
+            h2 { "Names that claims rest on" }
+            div.scroll { table { @for (witness, detail) in witnesses { tr id=(parts::reply_anchor(witness)) {
+                td { (names(witness)) } td { (parts::prose(&inert(detail))) }
+            } } } }
+        }
     }
 }
 

@@ -40,7 +40,7 @@ impl Args {
             name::parse_path(&self.a).usage()?,
             self.b.as_deref().map(name::parse_path).transpose().usage()?,
         );
-        let explanation = explain(&a, b.as_ref());
+        let explanation = explain(&a, b.as_ref(), &|volume| respell_reports::recording::get(volume));
         let mut out = io::BufWriter::new(io::stdout().lock());
         if self.json {
             writeln!(out, "{}", serde_json::to_string(&Stored::new(explanation))?)?;

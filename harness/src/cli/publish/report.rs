@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use crate::publish;
 use anyhow::ensure;
 use respell_corpus::Name;
+use respell_reports::publication::Publication;
 use respell_reports::record::FILE_NAME;
 use respell_reports::survey::Survey;
 use respell_reports::{output, reproducer, site};
@@ -44,7 +45,7 @@ impl Args {
         check_writable(&self.out)?;
         let mut shown = inputs.record.clone();
         shown.findings.iter_mut().for_each(reproducer::rewrite);
-        let report = publish::of_outputs(&shown, &inputs.recordings);
+        let report = Publication { out: self.out.clone(), ..publish::of_outputs(&shown, &inputs.recordings) };
         output::write(&self.out, &report, inputs.has_run.then_some(&inputs.record))?;
         for recording in &inputs.recordings {
             recording.save_in(&self.out)?;

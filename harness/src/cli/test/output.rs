@@ -9,6 +9,7 @@ use std::time::SystemTime;
 use anyhow::{Context, Result};
 use respell_corpus::Name;
 use respell_reports::output;
+use respell_reports::publication::Publication;
 use respell_reports::record::{self, FILE_NAME, HALF_WRITTEN, Record};
 
 use crate::cli::exit::{Failure, Usage};
@@ -45,7 +46,7 @@ impl Output {
     }
 
     /// Writes the record and its report, below the directory if another run has finished there meanwhile.
-    pub fn save(&self, record: &Record) -> Result<PathBuf> {
+    pub fn save(&self, record: &Record, replay_flags: &str) -> Result<PathBuf> {
         let _turn =
             take_turn(&self.dir).with_context(|| format!("cannot write to {}", Name::from(&self.dir)))?;
         clear_half_written(&self.dir, 2);
@@ -54,7 +55,12 @@ impl Output {
             dir = self.vacant(|n| format!("run-{n}"));
             warn(&format!("another run has just used --out, so this one goes to {}", Name::from(&dir)));
         }
-        output::write(&dir, &crate::publish::of_run(record), Some(record))?;
+        let report = Publication {
+            out: dir.clone(),
+            replay_flags: Some(replay_flags.into()),
+            ..crate::publish::of_run(record)
+        };
+        output::write(&dir, &report, Some(record))?;
         if let Some((path, _)) = self.unfinished.lock().unwrap_or_else(PoisonError::into_inner).take() {
             let _ = fs::remove_file(path);
         }

@@ -93,7 +93,7 @@ impl Args {
         if shows_something {
             record = known.waive(record)?;
         }
-        let saved = output.save(&record);
+        let saved = output.save(&record, &replay_flags);
         // What could not be saved is still told.
         match &saved {
             _ if self.json => super::print_json(&record)?,
