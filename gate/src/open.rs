@@ -175,7 +175,7 @@ impl Gate {
             return Err(ErrorKind::NotADirectory.into());
         } else if !route.tail.is_empty() {
             return Err(ErrorKind::NotFound.into());
-        } else if typed.file_name().is_some_and(|name| sys::entry_name(name).as_deref() != Some(name)) {
+        } else if sys::names_a_stream(typed) {
             return Err(io::Error::new(ErrorKind::Unsupported, "the gate opens no stream"));
         }
         let path = disk.path(route.last);

@@ -39,7 +39,9 @@ pub struct Target {
 pub struct Verdicts<'a> {
     files: &'a Files,
     context: &'a Context,
+    /// At their fixed places alone, until an access has passed those.
     denies: Located<'a>,
+    is_located: bool,
     pub disk: Disk,
 }
 
@@ -77,15 +79,18 @@ impl Files {
     }
 
     pub fn verdicts<'a>(&'a self, context: &'a Context) -> Verdicts<'a> {
-        let mut disk = Disk::new();
-        Verdicts { files: self, context, denies: self.denies.locate(&mut disk), disk }
+        Verdicts {
+            files: self,
+            context,
+            denies: self.denies.as_loaded(),
+            is_located: false,
+            disk: Disk::new(),
+        }
     }
 
     /// The part of the verdict that needs no disk: the denies' fixed places, and the allows as stored.
     pub fn judge_names(&self, access: Access, path: &Place) -> Result<(), Reason> {
-        if let Some(hold) = self.denies.as_loaded().holds(&[Spelling::of(path)]).into_iter().min() {
-            return Err(hold.reason(path));
-        }
+        refuse_if_held(&self.denies.as_loaded(), &[Spelling::of(path)], path)?;
         if self.regions(access).all(|region| region.covers(path)) {
             Ok(())
         } else {
@@ -147,13 +152,17 @@ impl Verdicts<'_> {
         if self.context.is_for_another_process && self.disk.is_per_process(&route) {
             return Err(Reason::Unresolvable(Unresolvable::PerProcess));
         }
+        refuse_if_held(&self.denies, &[Spelling::of(&reached.place)], &reached.place)?;
+        let as_allowed = self.judge_allows(access, &reached)?;
+        if !std::mem::replace(&mut self.is_located, true) {
+            self.denies = self.files.denies.locate(&mut self.disk);
+        }
         let sources = self.mount_sources(&reached)?;
         let spellings = self.spellings(&reached, &sources)?;
-        if let Some(hold) = self.denies.holds(&spellings).into_iter().min() {
-            return Err(hold.reason(&reached.place));
+        if spellings.len() > 1 || self.denies.has_moved() {
+            refuse_if_held(&self.denies, &spellings, &reached.place)?;
         }
         route.links.iter().try_for_each(|link| self.judge_link(link))?;
-        let as_allowed = self.judge_allows(access, &reached)?;
         if access != Access::Read {
             self.judge_change(access, &reached, &spellings)?;
         }
@@ -225,9 +234,7 @@ impl Verdicts<'_> {
         if let Some(owner) = owner {
             let owner = Walked::physical(self.disk.place(owner), &mut self.disk);
             let spellings = self.spellings(&owner, &[])?;
-            if let Some(hold) = self.denies.holds(&spellings).into_iter().min() {
-                return Err(hold.reason(&path.place));
-            }
+            refuse_if_held(&self.denies, &spellings, &path.place)?;
         }
         let file = path.end().or(owner).and_then(|file| self.disk.object(file));
         file.map_or(Ok(()), |file| self.files.hard_links.judge(file, &path.place, &self.denies))
@@ -241,4 +248,8 @@ impl Verdicts<'_> {
         let node = self.disk.child(*path.existing.last()?, &sys::from_bytes(owner));
         self.disk.object(node).map(|_| node)
     }
+}
+
+fn refuse_if_held(denies: &Located, spellings: &[Spelling], path: &Place) -> Result<(), Reason> {
+    denies.holds(spellings).into_iter().min().map_or(Ok(()), |hold| Err(hold.reason(path)))
 }

@@ -37,11 +37,12 @@ pub fn fold(name: &[u8]) -> Folded {
         b'/' => 0,
         _ => byte.to_ascii_lowercase(),
     };
-    if name.is_ascii() {
-        name.iter().map(merged).collect()
-    } else {
-        collision_key(rewritten(name).as_bytes()).iter().map(merged).collect()
-    }
+    let mut key = match name.is_ascii() {
+        true => Folded::from_slice(name),
+        false => Folded::from_slice(&collision_key(rewritten(name).as_bytes())),
+    };
+    key.iter_mut().for_each(|byte| *byte = merged(byte));
+    key
 }
 
 /// The folded name less its last dots and spaces.
@@ -80,7 +81,7 @@ pub fn may_be_one(a: &[u8], b: &[u8]) -> bool {
 
 /// Apple's HFS+ stores a byte that is not UTF-8 as `%XX`, and so the bytes of U+FFFE and U+FFFF
 /// (xnu, `utf8_decodestr` in `bsd/vfs/vfs_utfconv.c`).
-fn rewritten(name: &[u8]) -> Cow<'_, str> {
+pub fn rewritten(name: &[u8]) -> Cow<'_, str> {
     // Every character that changes starts with this byte.
     if let (Ok(text), false) = (str::from_utf8(name), name.contains(&0xef)) {
         return text.into();

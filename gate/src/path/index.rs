@@ -1,7 +1,6 @@
 //! Finds the rules that lie on a path, at one hash lookup a component however many there are.
 
 use std::collections::HashMap;
-use std::hash::{BuildHasher, Hash, Hasher};
 
 use smallvec::SmallVec;
 
@@ -26,21 +25,27 @@ fn bit(length: usize) -> u64 {
     1 << length.min(63)
 }
 
+/// FNV-1a. A collision costs only a comparison.
+fn extended(hash: u64, name: &Name) -> u64 {
+    file_part(name.key())
+        .iter()
+        .chain(b"/")
+        .fold(hash, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+}
+
 impl<V> Index<V> {
     pub fn insert(&mut self, path: &[Name], value: V) {
-        let mut hasher = self.values.hasher().build_hasher();
-        path.iter().for_each(|name| file_part(name.key()).hash(&mut hasher));
-        self.values.entry(hasher.finish()).or_default().push(value);
+        self.values.entry(path.iter().fold(0, extended)).or_default().push(value);
         self.lengths |= bit(path.len());
     }
 
     /// The values whose paths may be a prefix of `path` under any spelling, shortest first.
     pub fn along<'a>(&'a self, path: &[Name]) -> impl Iterator<Item = &'a V> {
-        let mut hasher = self.values.hasher().build_hasher();
+        let mut hash = 0;
         let reachable = (1..).zip(path).take_while(|&(length, _)| bit(length) <= self.lengths);
         let found = reachable.filter_map(move |(length, name)| {
-            file_part(name.key()).hash(&mut hasher);
-            (self.lengths & bit(length) != 0).then(|| self.values.get(&hasher.finish()))?
+            hash = extended(hash, name);
+            (self.lengths & bit(length) != 0).then(|| self.values.get(&hash))?
         });
         found.flatten()
     }

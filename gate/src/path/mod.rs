@@ -4,7 +4,7 @@ mod disk;
 mod index;
 mod place;
 
-pub use disk::{Disk, Existing, FollowedLink, Last, Node, Route, Unresolvable};
+pub use disk::{Disk, Existing, FollowedLink, Last, Node, Route, Unresolvable, by_length};
 pub use index::Index;
 pub use place::{
     Allow, Deny, Name, Place, Polarity, Step, climbs, ends_as_directory, is_bare, keys, names, steps,

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
-use std::path::{Component, Path, PathBuf, is_separator};
+use std::path::{Path, PathBuf, is_separator};
 
 use smallvec::SmallVec;
 
@@ -136,14 +136,9 @@ impl Step<'_> {
     }
 }
 
-pub fn steps(path: &Path) -> impl DoubleEndedIterator<Item = Step<'_>> {
-    sys::root(path).map(Step::Root).into_iter().chain(path.components().filter_map(
-        |component| match component {
-            Component::Normal(name) => sys::entry_name(name).map(Step::Down),
-            Component::ParentDir => Some(Step::Up),
-            Component::Prefix(_) | Component::RootDir | Component::CurDir => None,
-        },
-    ))
+pub fn steps<'a>(path: &'a Path) -> impl DoubleEndedIterator<Item = Step<'a>> {
+    let step = |name: Cow<'a, OsStr>| if *name == *".." { Step::Up } else { Step::Down(name) };
+    sys::root(path).map(Step::Root).into_iter().chain(sys::entry_names(path).map(step))
 }
 
 /// The root and the names of a path that holds no `..`.
@@ -156,7 +151,7 @@ pub fn names(path: &Path) -> impl Iterator<Item = Cow<'_, OsStr>> {
 
 /// Whether the path holds `..`.
 pub fn climbs(path: &Path) -> bool {
-    path.components().any(|component| component == Component::ParentDir)
+    steps(path).any(|step| matches!(step, Step::Up))
 }
 
 /// Whether the path ends in `/` or `/.`, which `Path` does not show.

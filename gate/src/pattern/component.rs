@@ -87,6 +87,14 @@ impl<'a> Component<'a> {
 
     /// Whether it holds the name with this trimmed key.
     pub fn holds(self, key: &[u8]) -> bool {
+        // Most names fail at a first byte that the pattern fixes.
+        let first = self.wildcards.unwrap_or(self.written).first().filter(|&&first| first < ANY);
+        if first
+            .zip(key.first())
+            .is_some_and(|(first, own)| first != own && self.written.first() != Some(own))
+        {
+            return false;
+        }
         may_be_one(self.written, key)
             || self.wildcards.is_some_and(|code| with_owners(key).any(|key| runs(code, key)))
     }

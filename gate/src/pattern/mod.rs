@@ -10,7 +10,8 @@ use std::path::{Component, Path, PathBuf, is_separator};
 
 use smallvec::SmallVec;
 
-use crate::key::deny::{Folded, is_padding, trimmed_key};
+use crate::collision_key;
+use crate::key::deny::{Folded, is_padding, rewritten, trimmed_key};
 use crate::limits::{self, BadPath, MAX_EXPANDED_BYTES};
 pub(crate) use matcher::{Matcher, Program};
 pub(crate) use syntax::{Alternative, Budget, Part, alternatives};
@@ -93,7 +94,17 @@ impl PatternSet {
     /// anywhere, and is always held.
     pub fn holds(&self, path: impl AsRef<Path>) -> bool {
         let path = path.as_ref().as_os_str().as_encoded_bytes();
-        self.holds_plain(path).unwrap_or_else(|| self.holds_any(path))
+        let path = path.strip_prefix(b"/").unwrap_or(path);
+        let plain = if path.is_ascii() { self.holds_plain(path) } else { self.holds_folded_whole(path) };
+        plain.unwrap_or_else(|| self.holds_any(path))
+    }
+
+    /// No fold crosses a separator, so one pass gives every name's key, unless a fold makes a separator.
+    fn holds_folded_whole(&self, path: &[u8]) -> Option<bool> {
+        let key = collision_key(rewritten(path).as_bytes());
+        let slashes =
+            |text: &[u8]| text.iter().fold(0_u8, |count, &byte| count.wrapping_add((byte == b'/').into()));
+        self.holds_plain(&key).filter(|_| slashes(&key) == slashes(path))
     }
 
     fn holds_any(&self, path: &[u8]) -> bool {
@@ -104,35 +115,57 @@ impl PatternSet {
         names().any(|name| name == b"..") || self.0.matches(&keys).next().is_some()
     }
 
-    /// `None` unless the path is short and each name's key is its lowercase, as for most paths.
+    /// Of a path that is folded but for ASCII case. `None` unless it is short, and has nothing to trim
+    /// and no stream or empty name.
     fn holds_plain(&self, path: &[u8]) -> Option<bool> {
-        /// A fixed width, for the compiler to vectorise.
-        const LANES: usize = 16;
-        let (mut raw, mut text) = ([0; 12 * LANES + 1], [0; 12 * LANES]);
+        let mut text = [0; 160];
         let len = Some(path.len() + 2 + prefilter::SLACK).filter(|&len| len <= text.len())?;
-        (raw[0], raw[path.len() + 1]) = (b'/', b'/');
-        raw[1..][..path.len()].copy_from_slice(path);
-        let mut odd = [false; LANES];
-        for (index, lower) in text.as_chunks_mut::<LANES>().0.iter_mut().take(len.div_ceil(LANES)).enumerate()
-        {
-            let bytes: &[u8; LANES + 1] = raw[index * LANES..].first_chunk()?;
-            for lane in 0..LANES {
-                let (byte, next) = (bytes[lane], bytes[lane + 1]);
-                let is_special = !byte.is_ascii() | (byte == b':') | (byte == b'"') | (byte == b'\\');
-                odd[lane] |= is_special | is_padding(&byte) & (next == b'/');
-                lower[lane] = byte.to_ascii_lowercase();
+        let is_plain = match path.len().checked_sub(LANES + 1) {
+            // The last window overlaps the one before.
+            Some(last) => {
+                (0..last).step_by(LANES).chain([last]).all(|at| lower(&path[at..], &mut text[at + 1..]))
             }
-        }
-        if odd != [false; LANES] {
-            return None;
-        }
+            None => {
+                let mut padded = [0; LANES + 1];
+                padded[..path.len()].copy_from_slice(path);
+                lower(&padded, &mut text[1..])
+            }
+        };
+        let last = path.last().filter(|&&last| is_plain && path[0] != b'/' && !is_odd(last, b'/'))?;
+        (text[0], text[path.len()], text[path.len() + 1]) = (b'/', last.to_ascii_lowercase(), b'/');
         let candidates = self.0.candidates(&text[..len]);
         if candidates.is_empty() {
             return Some(false);
         }
-        let names = text[1..=path.len()].split(|&byte| byte == b'/').filter(|name| !name.is_empty());
+        let names = text[1..=path.len()].split(|&byte| byte == b'/');
         Some(self.0.confirmed(candidates, &names.collect::<SmallVec<[_; 16]>>()).next().is_some())
     }
+}
+
+/// A fixed width, for the compiler to vectorise.
+const LANES: usize = 16;
+
+/// Writes the lowercase of [`LANES`] bytes, which one more follows, and says whether none is odd.
+fn lower(bytes: &[u8], out: &mut [u8]) -> bool {
+    let lanes = bytes.first_chunk().zip(bytes[1..].first_chunk()).zip(out.first_chunk_mut());
+    lanes.is_some_and(|((these, next), out)| lower_lanes(these, next, out))
+}
+
+/// Inlined, it is no longer vectorised.
+#[inline(never)]
+fn lower_lanes(these: &[u8; LANES], next: &[u8; LANES], out: &mut [u8; LANES]) -> bool {
+    let mut odd = false;
+    for lane in 0..LANES {
+        odd |= is_odd(these[lane], next[lane]);
+        out[lane] = these[lane].to_ascii_lowercase();
+    }
+    !odd
+}
+
+/// Whether a byte starts a stream, may be a separator, or ends a name that is empty or would be trimmed.
+#[inline(always)]
+fn is_odd(byte: u8, next: u8) -> bool {
+    (byte == b':') | (byte == b'"') | (byte == b'\\') | (is_padding(&byte) | (byte == b'/')) & (next == b'/')
 }
 
 /// A pattern that matches the path itself.

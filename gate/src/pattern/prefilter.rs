@@ -42,10 +42,10 @@ impl Prefilter {
             filter.filed.push((gram, pattern));
         }
         filter.filed.sort_unstable();
-        filter.bits = vec![0; (uses.len() * 16).next_power_of_two().min(1 << 12)];
+        filter.bits = vec![0; (uses.len() * 32).next_power_of_two().min(1 << 13)];
         for &gram in uses.keys() {
             let (word, bit) = filter.slot(gram);
-            filter.bits[word] |= bit;
+            filter.bits[word] |= 1 << bit;
         }
         filter
     }
@@ -75,19 +75,24 @@ impl Prefilter {
     #[inline(always)]
     fn scan<const MASK: u32>(&self, text: &[u8], hits: &mut SmallVec<[u32; 8]>) {
         assert!(!self.bits.is_empty());
-        for &window in text.array_windows() {
-            let gram = u32::from_le_bytes(window) & MASK;
-            let (word, bit) = self.slot(gram);
-            if self.bits[word] & bit != 0 {
-                hits.push(gram);
-            }
+        let grams = || text.array_windows().map(|&window| u32::from_le_bytes(window) & MASK);
+        // Most texts have no hit, and this pass has no branch.
+        if grams().fold(0, |any, gram| any | self.probe(gram)) & 1 != 0 {
+            hits.extend(grams().filter(|&gram| self.probe(gram) & 1 != 0));
         }
     }
 
+    /// Its lowest bit says whether the gram may be filed.
     #[inline(always)]
-    fn slot(&self, gram: u32) -> (usize, u64) {
-        let hash = gram.wrapping_mul(0x9e37_79b1) >> 14;
-        ((hash >> 6) as usize & (self.bits.len() - 1), 1 << (hash % 64))
+    fn probe(&self, gram: u32) -> u64 {
+        let (word, bit) = self.slot(gram);
+        self.bits[word] >> bit
+    }
+
+    #[inline(always)]
+    fn slot(&self, gram: u32) -> (usize, u32) {
+        let hash = u64::from(gram).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        ((hash >> 32) as usize & (self.bits.len() - 1), (hash >> 58) as u32)
     }
 }
 

@@ -23,10 +23,18 @@ pub use unix::*;
 pub use windows::*;
 
 /// Equal for two paths when they are one file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FileId {
     volume: u64,
     file: u64,
+}
+
+impl FileId {
+    pub const BUCKETS: usize = 64;
+
+    pub fn bucket(self) -> usize {
+        (self.file.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize % Self::BUCKETS
+    }
 }
 
 /// What a directory entry leads to, with no link followed.

@@ -54,6 +54,17 @@ matching! {
 }
 
 #[test]
+fn a_name_is_trimmed_and_cut_at_every_offset() {
+    let set = PatternSet::new(["**/*.pem"]).unwrap();
+    for (len, rest) in
+        (0..200).flat_map(|len| ["", "/x", "./x", " ", ":s", "\u{200d}./x"].map(|rest| (len, rest)))
+    {
+        let path = |end: &str| format!("{}.{end}{rest}", "d".repeat(len));
+        assert!(set.holds(path("PEM")) && !set.holds(path("PEN")), "{len} {rest:?}");
+    }
+}
+
+#[test]
 fn many_patterns_are_each_found() {
     let set = PatternSet::new((0..1000).map(|n| format!("**/key-{n}-*.pem"))).unwrap();
     assert!((0..2000).all(|n| set.holds(format!("{}/KEY-{n}-a.pem", "deep/".repeat(n % 50))) == (n < 1000)));

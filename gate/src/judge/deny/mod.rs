@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::Reason;
-use crate::path::{Disk, Index, Last, Node, Place, Unresolvable, climbs};
+use crate::path::{Disk, Index, Last, Node, Place, Unresolvable, by_length, climbs};
 use crate::pattern::{Matcher, Program};
 pub use hard_links::HardLinks;
 pub use holds::Hold;
@@ -92,7 +92,10 @@ pub struct Denies {
 impl Denies {
     pub fn load(mut sources: Vec<Source>, disk: &mut Disk) -> Self {
         // A check then meets each directory's names in order, which is the cheapest for `Disk`.
-        sources.sort_by(|a, b| a.path.cmp(&b.path).then(a.pattern.is_some().cmp(&b.pattern.is_some())));
+        sources.sort_by(|a, b| {
+            let by_path = a.path.iter().map(by_length).cmp(b.path.iter().map(by_length));
+            by_path.then(a.pattern.is_some().cmp(&b.pattern.is_some()))
+        });
         let (mut denies, mut sources) = (Self::default(), sources.into_iter().peekable());
         while let Some(Source { path, pattern, is_verbatim }) = sources.next() {
             let patterns = pattern.map(|first| {
@@ -138,9 +141,7 @@ impl Denies {
 
 /// As [`Disk::deepest`], but one step if the path is in the same directory as the last.
 fn deepest<'a>(path: &'a Path, beside: &mut Option<(&'a Path, Node)>, disk: &mut Disk) -> Node {
-    let Some((directory, name)) = path.parent().zip(path.file_name().and_then(crate::sys::entry_name)) else {
-        return disk.deepest(path);
-    };
+    let Some((directory, name)) = crate::sys::split_last(path) else { return disk.deepest(path) };
     let known = beside.filter(|(known, _)| known.as_os_str() == directory.as_os_str());
     let (_, above) = *beside.insert(known.unwrap_or_else(|| (directory, disk.deepest(directory))));
     if disk.is_directory(above) { disk.child(above, &name) } else { above }
@@ -165,6 +166,11 @@ impl<'a> Located<'a> {
     pub fn places(&self) -> impl Iterator<Item = (&'a Rule, &Path)> {
         let fixed = self.denies.rules.iter().flat_map(|rule| rule.fixed().map(move |place| (rule, place)));
         fixed.chain(self.moved.iter().map(|(rule, place)| (*rule, &**place)))
+    }
+
+    /// Whether some deny has a place now that it did not have at load.
+    pub fn has_moved(&self) -> bool {
+        !self.moved.is_empty()
     }
 
     /// Each pattern, as written.

@@ -10,6 +10,9 @@ impl Located<'_> {
     /// Judges each name that creating a path would make.
     pub fn judge_new_names(&self, spelling: &Spelling, disk: &mut Disk) -> Result<(), Reason> {
         let (path, existing) = (&*spelling.place, spelling.existing);
+        if existing == path.len() {
+            return Ok(());
+        }
         let is_undecodable = |at: &usize| path[*at].stored().to_str().is_none();
         let undecodable = |at: usize, deny: &Path| {
             Err(Reason::UndecodableName { name: path[at].stored().into(), deny: deny.into() })
@@ -20,7 +23,7 @@ impl Located<'_> {
         let at_risk = self.places().filter(|(_, place)| {
             has_undecodable || place.as_os_str().as_encoded_bytes().iter().any(may_look_short)
         });
-        for (rule, place) in at_risk.filter(|_| existing < path.len() && !spelling.is_for_patterns) {
+        for (rule, place) in at_risk.filter(|_| !spelling.is_for_patterns) {
             let place = Place::of(place);
             let found = disk.existing(&place);
             if !spelling.speaks_for(&place) || !found.last().is_some_and(|&last| disk.is_directory(last)) {

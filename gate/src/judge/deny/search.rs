@@ -110,3 +110,16 @@ fn list(directory: &Path) -> impl Iterator<Item = io::Result<(PathBuf, bool)>> {
         |entry: io::Result<std::fs::DirEntry>| entry.and_then(|it| Ok((it.path(), it.file_type()?.is_dir())));
     entries.into_iter().flatten().map(described).chain(failure)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_search_fails_just_past_its_limit() {
+        let directory = tempfile::tempdir().unwrap();
+        std::fs::create_dir_all(directory.path().join("a/b/c")).unwrap();
+        let search = |names_left| Search { names_left }.below(directory.path(), &[], |_, _, _| Next::Enter);
+        assert_eq!([search(3), search(2)], [Ok(()), Err(Unresolvable::TooManyNames)]);
+    }
+}

@@ -8,8 +8,10 @@ impl Disk {
     /// Each entry that has been looked up and is the same file as `node`, itself included.
     pub fn twins(&mut self, node: Node) -> smallvec::SmallVec<[Node; 2]> {
         let Some(id) = self.id(node) else { return Default::default() };
-        let alike = self.by_id.range((id, TOP)..=(id, Node(usize::MAX)));
-        let mut twins: smallvec::SmallVec<_> = alike.map(|&(_, twin)| twin).collect();
+        let bucket =
+            std::iter::successors(Some(self.buckets[id.bucket()]), |node| Some(self.entries[node.0].alike));
+        let mut twins: smallvec::SmallVec<_> =
+            bucket.take_while(|&other| other != TOP).filter(|&other| self.id(other) == Some(id)).collect();
         twins.retain(|twin| self.is_same_file(node, *twin));
         twins
     }

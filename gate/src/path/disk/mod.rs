@@ -4,7 +4,7 @@ mod identity;
 mod listing;
 mod route;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -32,20 +32,35 @@ struct Entry {
     /// Empty unless it is an existing directory, which bounds its length.
     path: PathBuf,
     found: Result<Option<Object>, io::ErrorKind>,
-    /// Sorted by name.
+    /// Sorted [`by_length`].
     children: SmallVec<[Node; 4]>,
+    /// The entry before it in its bucket.
+    alike: Node,
 }
 
 impl Entry {
     fn absent(parent: Node, name: &OsStr) -> Self {
-        Self { parent, name: name.into(), path: PathBuf::new(), found: Ok(None), children: SmallVec::new() }
+        Self {
+            parent,
+            name: name.into(),
+            path: PathBuf::new(),
+            found: Ok(None),
+            children: SmallVec::new(),
+            alike: TOP,
+        }
     }
+}
+
+/// An order in which most names differ before their bytes are read.
+pub fn by_length(name: &OsStr) -> (usize, &OsStr) {
+    (name.len(), name)
 }
 
 /// Never kept from one check to the next: the tree may change between them.
 pub struct Disk {
     entries: Vec<Entry>,
-    by_id: BTreeSet<(FileId, Node)>,
+    /// The last existing entry in each bucket of file ids.
+    buckets: [Node; FileId::BUCKETS],
     /// The path that is being looked up.
     scratch: PathBuf,
     listings: BTreeMap<Node, Result<Listing, io::ErrorKind>>,
@@ -58,7 +73,7 @@ impl Disk {
         entries.push(Entry::absent(TOP, OsStr::new("")));
         Self {
             entries,
-            by_id: BTreeSet::new(),
+            buckets: [TOP; FileId::BUCKETS],
             scratch: PathBuf::with_capacity(256),
             listings: BTreeMap::new(),
             stale_directories: BTreeMap::new(),
@@ -68,17 +83,19 @@ impl Disk {
     /// Looks a name up, unless `parent` is no directory: then nothing is there.
     pub fn child(&mut self, parent: Node, name: &OsStr) -> Node {
         let above = &self.entries[parent.0];
-        let index = match above.children.binary_search_by(|&child| self.name(child).cmp(name)) {
-            Ok(known) => return above.children[known],
-            Err(index) => index,
-        };
+        let index =
+            match above.children.binary_search_by(|&child| by_length(self.name(child)).cmp(&by_length(name)))
+            {
+                Ok(known) => return above.children[known],
+                Err(index) => index,
+            };
         let (node, mut entry) = (Node(self.entries.len()), Entry::absent(parent, name));
         if self.has_children(parent) {
             self.scratch.clone_from(&above.path);
             self.scratch.push(name);
             entry.found = sys::lookup(&self.scratch).map_err(|error| error.kind());
             if let Ok(Some(object)) = &entry.found {
-                self.by_id.insert((object.id, node));
+                entry.alike = std::mem::replace(&mut self.buckets[object.id.bucket()], node);
                 if object.kind == Kind::Directory {
                     entry.path.clone_from(&self.scratch);
                 }

@@ -36,9 +36,22 @@ pub fn root(path: &Path) -> Option<Cow<'_, OsStr>> {
     path.has_root().then(|| OsStr::new("/").into())
 }
 
-/// The directory entry that a component names.
-pub fn entry_name(component: &OsStr) -> Option<Cow<'_, OsStr>> {
-    Some(component.into())
+/// The directory entries that a path names after its root, and each `..`.
+pub fn entry_names(path: &Path) -> impl DoubleEndedIterator<Item = Cow<'_, OsStr>> {
+    let names = path.as_os_str().as_bytes().split(|&byte| byte == b'/');
+    names.filter(|name| !matches!(*name, b"" | b".")).map(from_bytes)
+}
+
+/// The directory and the last entry of a path that ends in a name.
+pub fn split_last(path: &Path) -> Option<(&Path, Cow<'_, OsStr>)> {
+    let bytes = path.as_os_str().as_bytes();
+    let (directory, name) = bytes.split_at(bytes.iter().rposition(|&byte| byte == b'/')? + 1);
+    (!matches!(name, b"" | b".")).then(|| (Path::new(OsStr::from_bytes(directory)), from_bytes(name)))
+}
+
+/// Whether the path ends in a stream's name, which `entry_names` leaves out.
+pub fn names_a_stream(_: &Path) -> bool {
+    false
 }
 
 /// What an allow compares.

@@ -79,10 +79,29 @@ pub fn root(path: &Path) -> Option<Cow<'_, OsStr>> {
     Some(root.into())
 }
 
+/// The directory entries that a path names after its root, and each `..`.
+pub fn entry_names(path: &Path) -> impl DoubleEndedIterator<Item = Cow<'_, OsStr>> {
+    path.components().filter_map(|component| match component {
+        Component::Normal(name) => entry_name(name),
+        Component::ParentDir => Some(component.as_os_str().into()),
+        Component::Prefix(_) | Component::RootDir | Component::CurDir => None,
+    })
+}
+
+/// The directory and the last entry of a path that ends in a name.
+pub fn split_last(path: &Path) -> Option<(&Path, Cow<'_, OsStr>)> {
+    path.parent().zip(entry_name(path.file_name()?))
+}
+
+/// Whether the path ends in a stream's name, which `entry_names` leaves out.
+pub fn names_a_stream(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().contains(&b':'))
+}
+
 /// The directory entry that a component names: `name:stream` is a part of `name`, and
 /// `:stream` of the directory before it.
 /// <https://learn.microsoft.com/windows/win32/fileio/file-streams>
-pub fn entry_name(component: &OsStr) -> Option<Cow<'_, OsStr>> {
+fn entry_name(component: &OsStr) -> Option<Cow<'_, OsStr>> {
     if !component.as_encoded_bytes().contains(&b':') {
         return Some(component.into());
     }
