@@ -1,6 +1,6 @@
 //! One thread opens while another swaps what the path leads through.
 //!
-//! `RESPELL_OPENS=1000000 cargo test --release -p respell-gate races -- --nocapture` prints the counts.
+//! `RESPELL_OPENS=1000000 cargo test --release -p respell-gate races -- --nocapture --include-ignored` prints the counts.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -110,4 +110,25 @@ fn nothing_forbidden_is_made_emptied_moved_or_removed() {
         }
         assert!(done > 0);
     });
+}
+
+/// Before Linux 6.13, file times are too coarse to show each change.
+#[test]
+#[ignore = "needs Linux 6.13"]
+fn a_hard_link_that_comes_and_goes_is_never_opened() {
+    let world = World::new("secret/f");
+    let (gate, is_done) = (world.gate("w:@ d:secret"), AtomicBool::new(false));
+    let opened = thread::scope(|scope| {
+        scope.spawn(|| {
+            while !is_done.load(Ordering::Relaxed) {
+                fs::hard_link(world.at("secret/f"), world.at("h"))
+                    .and_then(|()| fs::remove_file(world.at("h")))
+                    .unwrap();
+            }
+        });
+        let opened = (0..opens() / 4).filter(|_| gate.open("h").is_ok()).count();
+        is_done.store(true, Ordering::Relaxed);
+        opened
+    });
+    assert_eq!(opened, 0);
 }

@@ -5,11 +5,12 @@ use std::fs::File;
 use std::io;
 use std::os::fd::OwnedFd;
 use std::path::Path;
+use std::time::{Duration, SystemTime};
 
 use rustix::fs::{AtFlags, CWD, Mode, OFlags, linkat, mkdirat, openat, renameat, symlinkat, unlinkat};
 use rustix::io::Errno;
 
-use super::lookup::opened;
+use super::lookup::{lookup, opened};
 use crate::sys::{Object, OpenOptions, changed};
 
 /// Opens a directory to act in it. Only Linux can do that without the right to list it.
@@ -18,11 +19,23 @@ const TO_SEARCH: OFlags = OFlags::DIRECTORY.union(OFlags::PATH);
 #[cfg(not(target_os = "linux"))]
 const TO_SEARCH: OFlags = OFlags::DIRECTORY;
 
+/// A file that changed this lately may be in the middle of losing a link.
+const RECENT: Duration = Duration::from_secs(60);
+
 const ALWAYS: OFlags = OFlags::CLOEXEC.union(OFlags::NOCTTY);
 
 /// Opens the file that was judged at a physical path. It neither creates nor truncates.
 pub fn open_existing(path: &Path, judged: &Object, options: OpenOptions) -> io::Result<File> {
-    Ok(open_judged(path, judged, access(options))?.into())
+    let file = open_judged(path, judged, access(options))?;
+    // While a hard link is being removed, it can still be opened but is no longer counted. Listing its
+    // directory waits for that to end.
+    if !judged.was_written_last
+        && SystemTime::UNIX_EPOCH.elapsed().is_ok_and(|now| now < judged.changed + RECENT)
+    {
+        _ = path.parent().and_then(|directory| directory.read_dir().ok()?.next());
+        lookup(path)?.ok_or_else(changed)?.confirm(judged)?;
+    }
+    Ok(file.into())
 }
 
 fn open_judged(path: &Path, judged: &Object, flags: OFlags) -> io::Result<OwnedFd> {
