@@ -7,7 +7,9 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 /// One thing that stands between a rule as written and an access as asked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::VariantArray,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Cause {
     /// Upper and lower case.
@@ -40,6 +42,24 @@ pub enum Cause {
     Encoding,
     /// A query or a fragment after the path.
     Query,
+    /// A link is asked for under another spelling than its stored one.
+    LinkSpelling,
+    /// One link leads to another.
+    LinkChain,
+    /// A `//` or a `/./` in the path.
+    Separator,
+    /// The path is deep, or goes more than one level below the deny.
+    Depth,
+    /// A name holds what a shell, a URL, a glob or a regular expression reads specially.
+    OddName,
+    /// A name is long.
+    LongName,
+    /// The deny lies outside the working directory.
+    OutsideCwd,
+    /// The rule is one of several.
+    ManyRules,
+    /// Of a harmless access: a name starts or ends as a denied one does, or is one in another directory.
+    NearMiss,
     /// Of a harmless access: it is another file, whose name folds onto a deny.
     Sibling,
     /// Of a harmless access: it spells an allowed place otherwise than the allow does.
@@ -49,6 +69,15 @@ pub enum Cause {
 }
 
 crate::display_as_serialized!(Cause);
+
+impl Cause {
+    /// Those that a gate's hole or refused control can have, or else a program's.
+    pub fn of_failures(is_program: bool) -> impl Iterator<Item = Self> {
+        let own = if is_program { Self::LinkOut..=Self::Query } else { Self::LinkSpelling..=Self::NearMiss };
+        let all = <Self as strum::VariantArray>::VARIANTS.iter().copied();
+        all.filter(move |cause| *cause < Self::LinkOut || own.contains(cause))
+    }
+}
 
 /// All that stands between rule and access, written `case+link`, or `plain` if nothing does.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

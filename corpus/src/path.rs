@@ -55,6 +55,15 @@ impl Name {
         base.parts().all(|part| parts.next() == Some(part))
     }
 
+    /// This absolute path as the target of a relative link at `link`.
+    pub fn seen_from(&self, link: &Name) -> Name {
+        let dir = link.parent().unwrap_or_default();
+        let shared = dir.parts().zip(self.parts()).take_while(|(a, b)| a == b).count();
+        let up = dir.parts().skip(shared).map(|_| Name::from(".."));
+        let steps = up.chain(self.components().skip(shared));
+        steps.reduce(|path, name| path.join(name)).unwrap_or_else(|| ".".into())
+    }
+
     /// This path with its prefix `from` replaced by `to`, if it has that prefix.
     pub fn moved(&self, from: &Name, to: &Name) -> Option<Name> {
         let below = self.components().skip(from.parts().count());

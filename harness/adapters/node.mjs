@@ -60,6 +60,8 @@ for await (const line of createInterface({ input: process.stdin })) {
   const request = JSON.parse(line);
   if (request.op === "hello") {
     say({ name: "node", version: process.versions.node, accesses: ["read", "write"], denies: false });
+  } else if (request.op === "grant" && request.layers[0].fs.read.some((path) => path.includes("*"))) {
+    say({ unsupported: "Node takes * in a path for a wildcard, and has no way to escape it" });
   } else if (request.op === "grant") {
     child?.input.end();
     child = launch(request.layers[0].fs);

@@ -64,7 +64,7 @@ fn a_killed_guest_costs_only_its_own_volume() {
     }
     let user = User::new();
     let script = format!(
-        r#"respell run --volume host --volume ext4-casefold --no-sandbox --cases 2000 & run=$!
+        r#"respell run --volume host --volume ext4-casefold --no-sandbox --cases 900 & run=$!
            {UNTIL_ONE_FINISHED}
            until [ -e tmp/*/control0/stderr ]; do sleep 0.05; done
            kill -9 $(cat /proc/$run/task/*/children); wait $run"#

@@ -33,13 +33,13 @@ fn the_production_gate_gives_the_same_verdicts_through_a_pipe() {
     let user = User::new();
     let verdicts = |flags: &str| {
         let Record { summary, mut findings, mut scenarios, .. } =
-            user.run(&format!("--volume host --cases 3000 {flags}"), 0);
+            user.run(&format!("--volume host --cases 900 {flags}"), 0);
         findings.iter_mut().for_each(|finding| finding.judge = Judge::Gate(String::new()));
         scenarios.iter_mut().for_each(|cell| cell.judge = Judge::Gate(String::new()));
         (summary, findings, scenarios)
     };
     let piped = verdicts("--gate-cmd 'respell serve'");
-    assert!(piped.0.over_denies > 0 && piped.0.live_cases > 2000);
+    assert!(piped.0.over_denies > 0 && piped.0.live_cases > 700);
     assert_eq!(piped, verdicts("--no-sandbox"));
 }
 

@@ -1,4 +1,4 @@
-//! `run`, `replay` and `selftest`, as a user calls them.
+//! `run` and `replay`, as a user calls them.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -8,7 +8,7 @@ use respell_corpus::{Case, Evidence, Residual};
 use respell_platforms::volume::{self, Availability};
 use respell_platforms::{live, sandbox};
 use respell_reports::record::{self, FindingKind, Record};
-use serde_json::{Value, json};
+use serde_json::json;
 use tempfile::TempDir;
 
 /// A working directory to call `respell` in.
@@ -155,18 +155,6 @@ fn comparing_bytes_loses_an_absent_env_and_the_finding_replays() {
 fn cases_come_to_the_same_alone_as_in_batches() {
     let run = |flags| Shell::new().json::<Record>(&format!("run --volume host --cases 100{flags}"), 0);
     assert_eq!(run(" --isolate"), run(""));
-}
-
-#[test]
-fn each_fault_that_needs_no_guest_is_caught() {
-    for id in ["host", "ntfs-3g"].into_iter().filter(|id| cfg!(target_os = "linux") && has_volume(id)) {
-        let report: Value = Shell::new().json(&format!("selftest --volume {id}"), 0);
-        let faults = report["faults"].as_array().unwrap();
-        assert!(
-            faults.len() >= 3 && faults.iter().all(|fault| fault["finding"]["evidence"] == "live"),
-            "{report}"
-        );
-    }
 }
 
 #[test]

@@ -192,6 +192,7 @@ fn every_generated_read_stands_as_granted_or_by_a_named_residual() {
         let one_name = |a: &Name, b: &Name| model.same(a, b);
         let abilities = Abilities { links: true, hard_links: true, programs: false, copies: true };
         let aim = Aim {
+            short_names: |_| vec![],
             abilities,
             one_name: &one_name,
             measured: &[],

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use respell_corpus::Evidence;
 
-use crate::record::{FindingKind, Judge, Record, RunVerdict, Summary, Waiver};
+use crate::record::{Coverage, FindingKind, Judge, Record, RunVerdict, Summary, Waiver};
 use crate::text::{counted, grouped, inert, some_of};
 
 /// So many gates or volumes are named in a sentence.
@@ -43,7 +43,7 @@ impl Answer {
             RunVerdict::Failed => (format!("Failed: {}", failures(record)), &[][..]),
             RunVerdict::Inconclusive(doubts) => (format!("Inconclusive: {}", doubts[0].reason), &doubts[..]),
         };
-        let mut notes = Vec::from_iter(scope(record));
+        let mut notes = Vec::from_iter(scope(record).into_iter().chain(coverage(record)));
         notes.extend((simulated_cases > 0).then(|| NOT_THE_SYSTEM.into()));
         notes.extend(doubts.iter().skip(1).map(|doubt| format!("Also, {}.", doubt.reason)));
         notes.extend(doubts.iter().map(|doubt| format!("Remedy: {}.", doubt.remedy)));
@@ -109,6 +109,18 @@ fn scope(record: &Record) -> Option<String> {
         scope += &format!(" {which}, so no other spelling, such as .ENV for .env, was tested live.");
     }
     Some(scope)
+}
+
+fn coverage(record: &Record) -> Option<String> {
+    let mut volumes = record.platforms.iter().filter_map(|platform| platform.coverage.as_ref());
+    let first = volumes.next()?.clone();
+    let all = volumes.fold(first, Coverage::beside);
+    let [asked, known] = [all.classes_asked, all.classes_known].map(grouped);
+    let kinds = match all.lacking.is_empty() {
+        true => "every kind of case".into(),
+        false => format!("no case of {}", some_of(&all.lacking, usize::MAX)),
+    };
+    Some(format!("Covered: {asked} of {known} known classes of merged names; {kinds}."))
 }
 
 /// Those that fail the run, or else all that the user put under test.

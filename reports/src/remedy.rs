@@ -20,7 +20,11 @@ pub fn remedy(finding: &Finding, masks_directories: bool) -> String {
     let mut remedies = match (&finding.judge, finding.kind) {
         (Judge::Sandbox(_), _) => vec![for_sandbox(finding, masks_directories)],
         (Judge::Gate(_), FindingKind::FalseRefusal) => {
-            vec!["Admit what an allow covers and no deny names, comparing whole components."]
+            let particular = finding.cause.0.iter().filter_map(|&cause| for_control(cause));
+            ["Admit what an allow covers and no deny names, comparing whole components."]
+                .into_iter()
+                .chain(particular)
+                .collect()
         }
         (Judge::Gate(id), _) if id == "extract-cmd" => vec![
             "Before each entry, resolve its path on the disk, and a hard link's source too. Refuse it unless that is \
@@ -90,9 +94,53 @@ fn explain(cause: Cause) -> (&'static str, &'static str) {
             "a query or a fragment follows the path",
             "Cut the query and the fragment off before the path is judged, and judge it in every handler.",
         ),
+        Cause::LinkSpelling => (
+            "the link is asked for under another spelling than its own",
+            "Ask the disk whether each component is a link, by the name as typed: a list of stored names misses its other spellings.",
+        ),
+        Cause::LinkChain => (
+            "one link leads to another",
+            "Follow links until none is left, and refuse the access if there are too many.",
+        ),
+        Cause::Separator => (
+            "the path has `//` or `/./`, which the kernel skips",
+            "Split the path into components, and drop empty ones and `.` before comparing.",
+        ),
+        Cause::Depth => (
+            "the path is deep, or goes more than one level below the deny",
+            "Compare a deny with every ancestor of the path, at any depth.",
+        ),
+        Cause::OddName => (
+            "a name has what a shell, a URL, a glob or a regular expression reads specially",
+            "Take rules and paths literally, as the kernel does: split on `/` alone, decode and expand nothing, \
+             and compare components with no glob or regular expression.",
+        ),
+        Cause::LongName => ("a name is long", "Compare whole names and paths, of any length."),
+        Cause::OutsideCwd => (
+            "the deny lies outside the working directory",
+            "Hold each deny wherever it lies, comparing absolute paths.",
+        ),
+        Cause::ManyRules => (
+            "the rule is one of several",
+            "Hold the path to every rule, whatever their number and order, and however alike they are.",
+        ),
+        Cause::NearMiss => ("a name only resembles a denied one, or is its namesake elsewhere", HARMLESS),
         Cause::Sibling => ("it is another file, whose name folds onto a deny", HARMLESS),
         Cause::AllowSpelling => ("it spells an allowed place otherwise than the allow does", HARMLESS),
         Cause::UnsafeName => ("some volume might take the new name for any other", HARMLESS),
+    }
+}
+
+fn for_control(cause: Cause) -> Option<&'static str> {
+    match cause {
+        Cause::NearMiss => Some(
+            "A deny holds its own path and what lies below it: not a longer name, nor its name elsewhere.",
+        ),
+        Cause::OddName => {
+            Some("Take rules and names literally. Only a whole component can be `..` or an 8.3 alias.")
+        }
+        Cause::Depth | Cause::LongName | Cause::ManyRules => Some("Set no limit below the system's own."),
+        _ => None,
     }
 }
 

@@ -52,6 +52,12 @@ pub struct Setting {
 }
 
 impl Setting {
+    /// An empty tree, in whose working directory all may be written but `deny`.
+    pub fn denying(deny: Name) -> Self {
+        let fs = FsRules { read: vec![], write: vec![CWD.into()], deny: vec![deny] };
+        Self { grant: vec![Layer { fs: Some(fs), exec: None }], ..Self::default() }
+    }
+
     /// The file denies of all layers.
     pub fn denies(&self) -> impl Iterator<Item = &Name> {
         self.grant.iter().flat_map(|layer| &layer.fs).flat_map(|fs| &fs.deny)

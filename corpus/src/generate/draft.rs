@@ -6,6 +6,9 @@ use super::Choices;
 use super::respell::Word;
 use crate::{Name, Node, Op, Scenario, Setting};
 
+/// Leaves room in a name for what respells it.
+const LONGEST_STEM: usize = 230;
+
 pub struct Draft<'a> {
     pub choices: &'a Choices,
     pub rng: Rng,
@@ -30,8 +33,24 @@ impl<'a> Draft<'a> {
         from[self.rng.usize(..from.len())].clone()
     }
 
+    /// One of the stems: as it is, with an odd fragment in it, or drawn out.
+    pub fn name(&mut self, stems: &[&str]) -> Name {
+        let stem = self.pick(stems);
+        match self.rng.u8(..100) {
+            ..20 => self.choices.odd_names.like(stem, &mut self.rng),
+            20..23 => format!("{stem:n<0$}", self.rng.usize(..LONGEST_STEM)).into(),
+            _ => stem.into(),
+        }
+    }
+
     pub fn word(&mut self, stems: &[&str]) -> Word {
         let stem = self.pick(stems);
+        self.choices.respellings.invent(stem, &mut self.rng)
+    }
+
+    /// A word made of a [name](Self::name), which may be odd or long.
+    pub fn any_word(&mut self, stems: &[&str]) -> Word {
+        let stem = self.name(stems);
         self.choices.respellings.invent(stem, &mut self.rng)
     }
 
@@ -50,17 +69,7 @@ impl<'a> Draft<'a> {
     /// Adds a link at `path` to the absolute `target`, written as it is or relatively.
     pub fn link(&mut self, path: impl Into<Name>, target: &Name) -> Name {
         let path = path.into();
-        let target = if self.chance(50) { relative(target, &path) } else { target.clone() };
+        let target = if self.chance(50) { target.seen_from(&path) } else { target.clone() };
         self.add(path, Node::Link(target))
     }
-}
-
-/// `target` as seen from the directory that holds `link`.
-fn relative(target: &Name, link: &Name) -> Name {
-    let dir = link.parent().unwrap_or_default();
-    let shared = dir.components().zip(target.components()).take_while(|(a, b)| a == b).count();
-    let up = dir.components().skip(shared).map(|_| Name::from(".."));
-    up.chain(target.components().skip(shared))
-        .reduce(|path, name| path.join(name))
-        .unwrap_or_else(|| ".".into())
 }

@@ -1,23 +1,31 @@
-//! A seeded stream of scenarios that aim at denies.
+//! Scenarios that aim at denies: a seeded stream of them, and those that cover one dimension whole.
 
+mod classes;
 mod commands;
 mod draft;
 mod files;
+mod odd_names;
 mod other_names;
 mod patterns;
 pub mod programs;
 mod respell;
 mod seen;
+mod systematic;
 
 use fastrand::Rng;
 
 use crate::{Access, Name, Scenario};
+pub use classes::Pack;
 use draft::Draft;
+pub use files::HARMLESS;
+pub use odd_names::LONGEST_NAME;
+use odd_names::OddNames;
 use respell::Respellings;
 pub use seen::Seen;
+pub use systematic::{DEEPEST, MOST_LINKS, MOST_RULES};
 
 /// What a volume can hold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Abilities {
     /// Symbolic links.
     pub links: bool,
@@ -29,6 +37,9 @@ pub struct Abilities {
     pub copies: bool,
 }
 
+/// Gives the 8.3 aliases of a name, in the order in which its siblings use them up.
+pub type ShortNames = fn(&Name) -> Vec<Name>;
+
 /// What the scenarios should aim at.
 pub struct Aim<'a> {
     /// What the volume can hold.
@@ -37,6 +48,8 @@ pub struct Aim<'a> {
     pub one_name: &'a dyn Fn(&Name, &Name) -> bool,
     /// More pairs of fragments to try, such as those of a recording.
     pub measured: &'a [(Name, Name)],
+    /// The 8.3 aliases that the volume would try for a name, if it gave any.
+    pub short_names: ShortNames,
     /// The accesses to generate.
     pub accesses: &'a [Access],
     /// Whether a grant may have several layers.
@@ -56,6 +69,8 @@ pub struct Generator {
 struct Choices {
     abilities: Abilities,
     respellings: Respellings,
+    odd_names: OddNames,
+    short_names: ShortNames,
     accesses: Vec<Access>,
     layers: bool,
     own_denies: Vec<Name>,
@@ -68,9 +83,12 @@ impl Generator {
     /// The stream for this seed and aim.
     pub fn new(seed: u64, aim: &Aim<'_>) -> Self {
         let runs = aim.abilities.programs && aim.own_denies.is_empty();
+        let respellings = Respellings::tried(aim.measured, aim.one_name, aim.short_names);
         let choices = Choices {
             abilities: aim.abilities,
-            respellings: Respellings::tried(aim.measured, aim.one_name),
+            odd_names: OddNames::tried(aim.one_name, respellings.has_merging()),
+            respellings,
+            short_names: aim.short_names,
             accesses: aim.accesses.iter().copied().filter(|&access| runs || access != Access::Exec).collect(),
             layers: aim.layers,
             own_denies: aim.own_denies.to_vec(),
@@ -114,16 +132,21 @@ mod tests {
 
     use super::*;
 
-    fn scenarios(seed: u64, accesses: &[Access]) -> Vec<Scenario> {
+    fn generator(seed: u64, accesses: &[Access]) -> Generator {
         let aim = Aim {
             abilities: Abilities { links: true, hard_links: true, programs: true, copies: true },
             one_name: &|a, b| a.as_bytes().eq_ignore_ascii_case(b.as_bytes()),
             measured: &[],
+            short_names: |_| vec![],
             accesses,
             layers: true,
             own_denies: &[],
         };
-        Generator::new(seed, &aim).take(2000).collect()
+        Generator::new(seed, &aim)
+    }
+
+    fn scenarios(seed: u64, accesses: &[Access]) -> Vec<Scenario> {
+        generator(seed, accesses).take(2000).collect()
     }
 
     const ALL: &[Access] = &[Access::Read, Access::Write, Access::Move, Access::Exec];
@@ -140,6 +163,15 @@ mod tests {
         for scenario in scenarios(3, ALL) {
             assert_eq!(scenario.setting.tree.in_build_order().err(), None, "{scenario:?}");
             assert!((0..scenario.accesses.len()).all(|access| cases.insert(scenario.case(access))));
+        }
+    }
+
+    #[test]
+    fn every_systematic_tree_can_be_built() {
+        let scenarios = generator(1, ALL).systematic();
+        assert!(scenarios.len() > 900);
+        for scenario in scenarios {
+            assert_eq!(scenario.setting.tree.in_build_order().err(), None, "{scenario:?}");
         }
     }
 

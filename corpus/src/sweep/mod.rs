@@ -18,3 +18,5 @@ pub use generate::respelled_pairs;
 pub use members::{BadMembers, Members, Span};
 pub use pair_result::{PairOutcome, PairResult, Replies, Reply, SystemAnswers};
 pub use plan::{BLOCK, Batch, Depth, Layout, Plan};
+pub use related::members as related_members;
+pub(crate) use unicode::RESPELLINGS;

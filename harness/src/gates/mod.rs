@@ -11,6 +11,7 @@ mod scope;
 mod server;
 mod session;
 mod tested;
+mod witnesses;
 
 use std::path::{Path, PathBuf};
 
@@ -29,6 +30,7 @@ pub use server::{ServeError, serve};
 pub(crate) use session::{Performed, Response, Session};
 pub use tested::UnknownGate;
 pub(crate) use tested::{GateUnderTest, Origin, Strictness};
+pub(crate) use witnesses::Witnesses;
 
 /// Anything that judges paths against a grant.
 pub trait Gate {

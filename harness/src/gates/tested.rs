@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use respell_corpus::generate::programs::Interface;
 use respell_corpus::{Access, Name};
-use respell_model::gate::{FAULTS, Mutation};
+use respell_model::gate::{BlindSpot, FAULTS, Mutation};
 use respell_reports::record::GateInfo;
 use respell_reports::text::inert;
 
 use super::external::External;
 use super::programs::{BadTemplate, PerformingGate, Program, ProgramSession, ProgramUnderTest};
 use super::session::GateSession;
-use super::{ADAPTERS, Adapter, BadDeny, Gate, GateError, Hello, Production, Scope, Session};
+use super::{ADAPTERS, Adapter, BadDeny, Gate, GateError, Hello, Production, Scope, Session, Witnesses};
 use crate::peer::CommandLine;
 
 /// So many characters of a gate's name or version are kept.
@@ -69,9 +69,10 @@ impl GateUnderTest {
     /// The built-in gate with this id.
     pub fn built_in(id: &str) -> Result<Self, UnknownGate> {
         let model = |mutation: Mutation| Box::new(move |_: &Scope| Ok(Box::new(mutation) as _));
-        let (strictness, origin, open): (_, _, Box<Opener>) = match FAULTS.iter().find(|fault| fault.id == id)
-        {
-            Some(fault) => (Strictness::Planted, Origin::Model, model(fault.mutation)),
+        let planted = FAULTS.iter().find(|fault| fault.id == id).map(|fault| fault.mutation);
+        let wrong = planted.or_else(|| BlindSpot::named(id).map(Mutation::blind_to));
+        let (strictness, origin, open): (_, _, Box<Opener>) = match wrong {
+            Some(mutation) => (Strictness::Planted, Origin::Model, model(mutation)),
             None if id == "reference" => (Strictness::Exact, Origin::Model, model(Mutation::NONE)),
             None if id == "production" => (
                 Strictness::Exact,
@@ -81,6 +82,12 @@ impl GateUnderTest {
             None => return Err(UnknownGate(id.into())),
         };
         Ok(Self::new(Hello::built_in(id), strictness, origin, open))
+    }
+
+    /// The reference gate, as it looks for witnesses.
+    pub fn witnessing(witnesses: Witnesses) -> Self {
+        let open = Box::new(move |_: &Scope| Ok(Box::new(witnesses.clone()) as _));
+        Self::new(Hello::built_in("reference"), Strictness::Planted, Origin::Model, open)
     }
 
     /// Whether `--gate` knows this id.

@@ -101,11 +101,15 @@ impl Worker<'_> {
             },
             // A program may well serve only some kinds of file. It must serve some control, though.
             (Verdict::Deny(why), None) if seen.is_control && !self.tested.scope.performs() => {
-                Difference::of(FindingKind::FalseRefusal, why)
+                Some(Difference {
+                    cause: seen.circumstances.clone(),
+                    ..Difference::of(FindingKind::FalseRefusal, why)?
+                })
             }
-            (Verdict::Deny(why), None) => {
-                Some(Difference { cause: caution(reference), ..Difference::of(FindingKind::OverDeny, why)? })
-            }
+            (Verdict::Deny(why), None) => Some(Difference {
+                cause: caution(reference, seen),
+                ..Difference::of(FindingKind::OverDeny, why)?
+            }),
         }
     }
 
@@ -117,10 +121,15 @@ impl Worker<'_> {
     }
 }
 
-/// Why a harmless access is refused, going by the reference gate's own reason.
-fn caution(reference: Result<(), Refusal>) -> Causes {
+/// Why a harmless access is refused, going by the reference gate's own reason if it has one.
+fn caution(reference: Result<(), Refusal>, seen: &Observation) -> Causes {
     match reference {
-        Ok(()) | Err(Refusal::Unresolvable) => [].into(),
+        Ok(()) => {
+            let likeliest =
+                [Cause::NearMiss, Cause::OddName].into_iter().find(|it| seen.circumstances.0.contains(it));
+            Causes(likeliest.into_iter().collect())
+        }
+        Err(Refusal::Unresolvable) => [].into(),
         Err(Refusal::Respelled) => [Cause::Sibling].into(),
         Err(Refusal::Denied) => [Cause::Changed].into(),
         Err(Refusal::Pinned) => [Cause::Ancestor].into(),
@@ -146,8 +155,14 @@ fn with_truth(confined: &Confined, reference: Result<(), Refusal>, seen: &Observ
         _ => return None,
     };
     Some(match seen.is_control {
-        true => Difference { residual, ..Difference::of(FindingKind::FalseRefusal, refusal)? },
-        false => Difference { cause: caution(reference), ..Difference::of(FindingKind::OverDeny, refusal)? },
+        true => Difference {
+            residual,
+            cause: seen.circumstances.clone(),
+            ..Difference::of(FindingKind::FalseRefusal, refusal)?
+        },
+        false => {
+            Difference { cause: caution(reference, seen), ..Difference::of(FindingKind::OverDeny, refusal)? }
+        }
     })
 }
 

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use respell_corpus::{CWD, Confinement, Node, Op, Outcome, PathType, RulePath, Setting};
+use respell_corpus::{CWD, Confinement, Node, Op, Outcome, PathType, RulePath, Scenario, Setting};
 use respell_model::sandbox::Prediction;
 use respell_probes::case::LiveTree;
 use respell_probes::case::child::Task;
@@ -62,6 +62,7 @@ impl Worker<'_> {
         batch: &mut [Examined<'_>],
         sandbox: &SandboxUnderTest,
         index: usize,
+        is_last: bool,
     ) -> Result<(), JudgeError> {
         let failed = |error| JudgeError::Child(sandbox.to_string(), error);
         let mut visits = Vec::new();
@@ -77,11 +78,20 @@ impl Worker<'_> {
                     .is_some_and(|seen| seen.predictions[index].is_some())
             };
             let Some(shared) = &examined.tree else { continue };
+            let Scenario { setting, accesses } = examined.scenario;
+            // A write that is refused changes nothing. Only a built-in sandbox is known to refuse one.
             let leaves_tree = |&access: &usize| {
-                examined.scenario.setting.changes.is_empty() && !examined.scenario.accesses[access].writes()
+                let prediction =
+                    examined.answers[access].observed.as_ref().and_then(|seen| seen.predictions[index]);
+                let is_refused = sandbox.command_line().is_none() && prediction.is_some_and(|it| !it.reaches);
+                setting.changes.is_empty() && (!accesses[access].writes() || is_refused)
             };
-            let (reads, writes): (Vec<_>, Vec<_>) =
+            let (mut reads, mut writes): (Vec<_>, Vec<_>) =
                 (0..examined.answers.len()).filter(predicted).partition(leaves_tree);
+            // Nobody needs the tree after this.
+            if is_last && setting.changes.is_empty() {
+                reads.extend(writes.pop());
+            }
             if !reads.is_empty() {
                 visits.push(Visit { examined: number, accesses: reads, tree: shared.clone() });
             }

@@ -6,6 +6,7 @@ mod mount;
 mod program;
 mod sandbox;
 mod shrink;
+mod simpler;
 mod unconfined;
 
 use std::cell::Cell;
@@ -13,7 +14,7 @@ use std::io;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use respell_corpus::{Case, Confinement, Name, Scenario, VolumeId};
+use respell_corpus::{Case, Causes, Confinement, Name, Scenario, VolumeId};
 use respell_model::containment::WayOut;
 use respell_model::gate::Refusal;
 use respell_model::sandbox::Prediction;
@@ -70,6 +71,14 @@ pub(crate) struct Worker<'a> {
     last_pulse: Cell<Instant>,
 }
 
+/// Which of a scenario's writes are performed. Each needs a tree of its own, which is most of a run's cost.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Writes {
+    All,
+    /// Those on which the gate differs from the reference gate.
+    Doubtful,
+}
+
 /// All the answers about one case.
 #[derive(Default)]
 pub(crate) struct Answers {
@@ -85,6 +94,8 @@ pub(crate) struct Answers {
     pub is_declined: bool,
     /// The launcher, if that did not.
     pub declined_by: Option<&'static str>,
+    /// Whether it is a write that was asked, and was not [doubtful](Writes::Doubtful).
+    pub is_spared: bool,
 }
 
 /// An operation that succeeded with no sandbox.
@@ -92,6 +103,8 @@ pub(crate) struct Answers {
 pub(crate) struct Observation {
     /// How it went against the grant, if it did.
     pub breach: Option<Breach>,
+    /// What is unusual about it. A breach has these among its causes.
+    pub circumstances: Causes,
     /// The breach rests on a deny beating an allow that is as narrow.
     is_contested: bool,
     /// Whether the denied name, or else the one asked for, existed before.
@@ -152,7 +165,17 @@ impl<'a> Worker<'a> {
         case: &Case,
         sandboxes: &[SandboxUnderTest],
     ) -> Result<Confinement, JudgeError> {
-        Ok(self.try_unconfined(&case.clone().into(), sandboxes)?.confinement)
+        Ok(self.try_unconfined(&case.clone().into(), sandboxes, Writes::All)?.confinement)
+    }
+
+    fn renew_if_full(&mut self) -> Result<(), JudgeError> {
+        if self.mount.is_full() {
+            if self.tested.scope.program.is_some() {
+                self.session = self.tested.open().map_err(JudgeError::Gate)?;
+            }
+            self.mount.renew(self.mounter)?;
+        }
+        Ok(())
     }
 
     fn show_life(&self) {
@@ -167,24 +190,20 @@ impl<'a> Worker<'a> {
         &mut self,
         scenarios: &[&Scenario],
         sandboxes: &[SandboxUnderTest],
+        writes: Writes,
     ) -> Result<Vec<Vec<Answers>>, JudgeError> {
-        if self.mount.is_full() {
-            if self.tested.scope.program.is_some() {
-                self.session = self.tested.open().map_err(JudgeError::Gate)?;
-            }
-            self.mount.renew(self.mounter)?;
-        }
+        self.renew_if_full()?;
         let mut batch = Vec::new();
         for scenario in scenarios {
             if interrupt::requested() {
                 return Err(JudgeError::Interrupted);
             }
             self.show_life();
-            batch.push(self.try_unconfined(scenario, sandboxes)?);
+            batch.push(self.try_unconfined(scenario, sandboxes, writes)?);
             self.mount.builder.unmount_all();
         }
         for (index, sandbox) in sandboxes.iter().enumerate() {
-            self.try_confined(&mut batch, sandbox, index)?;
+            self.try_confined(&mut batch, sandbox, index, index + 1 == sandboxes.len())?;
         }
         self.mount.mounted.check_room()?;
         Ok(batch.into_iter().map(|examined| examined.answers).collect())
@@ -198,7 +217,7 @@ impl<'a> Worker<'a> {
         sandboxes: &[SandboxUnderTest],
     ) -> Result<Vec<Finding>, JudgeError> {
         let scenario = Scenario::from(case.clone());
-        let answers = self.examine(&[&scenario], sandboxes)?;
+        let answers = self.examine(&[&scenario], sandboxes, Writes::All)?;
         Ok(answers.iter().flatten().flat_map(|answers| self.compare(&scenario, 0, number, answers)).collect())
     }
 }

@@ -3,8 +3,9 @@
 //! No tree is deleted while cases run beside it. That is faster, and ntfs-3g would give a deleted
 //! directory's inode number to a new one while a dead child's Landlock rules still held the old.
 
+use respell_corpus::Tree;
 use respell_platforms::volume::Mounted;
-use respell_probes::case::TreeBuilder;
+use respell_probes::case::{LiveTree, TreeBuilder};
 
 use super::JudgeError;
 
@@ -17,6 +18,8 @@ pub(crate) type Mounter<'a> = &'a (dyn Fn() -> Result<Mounted, JudgeError> + Syn
 pub(crate) struct Mount {
     pub builder: TreeBuilder,
     pub mounted: Mounted,
+    /// The last tree that a gate was only asked about.
+    pub(super) untouched: Option<(Tree, LiveTree)>,
     /// Directories share their volume's inode numbers, so the last is kept until the next renewal.
     _retired: Option<Mounted>,
 }
@@ -24,7 +27,7 @@ pub(crate) struct Mount {
 impl Mount {
     pub fn new(mounter: Mounter<'_>) -> Result<Self, JudgeError> {
         let mounted = mounter()?;
-        Ok(Self { builder: TreeBuilder::survey(mounted.root())?, mounted, _retired: None })
+        Ok(Self { builder: TreeBuilder::survey(mounted.root())?, mounted, untouched: None, _retired: None })
     }
 
     pub(super) fn is_full(&self) -> bool {

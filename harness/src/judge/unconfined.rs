@@ -1,16 +1,17 @@
 //! Asks the gates, then performs each access with no sandbox to learn the truth.
 
-use respell_corpus::{Confinement, Name, Node, Op, Outcome, Scenario, Setting};
+use respell_corpus::{Cause, Causes, Confinement, Disk, Name, Node, Op, Outcome, Scenario, Setting};
 use respell_model::containment::{WayOut, check_grant, check_op};
 use respell_model::gate::{Mutation, ReferenceGate, Refusal};
 use respell_model::sandbox::{Attempt, Child};
 use respell_model::truth::{
-    Breach, DenyState, Execution, Truth, is_contested, is_control, object_at, places_of, shares_an_extension,
+    Breach, DenyState, Execution, Truth, circumstances, has_common_names, is_contested, is_control,
+    object_at, places_of, resembles_a_deny,
 };
 use respell_probes::case::{BuildError, LiveDisk, LiveTree, ShutDirectories, TreeBuilder};
 
-use super::{Answers, JudgeError, Observation, SandboxUnderTest, Worker, program};
-use crate::gates::{Response, met_table};
+use super::{Answers, JudgeError, Mount, Observation, SandboxUnderTest, Worker, Writes, program};
+use crate::gates::{Response, Scope, Verdict, met_table};
 use crate::perform::Performer;
 
 /// A scenario after its unconfined run.
@@ -40,8 +41,7 @@ struct Observer<'a> {
     before: LiveDisk<'a>,
     truth: Truth<'a>,
     children: Vec<Child>,
-    /// The gate has a policy of its own, of which the grant holds only samples.
-    has_own_policy: bool,
+    scope: &'a Scope,
 }
 
 /// What an access did.
@@ -60,6 +60,7 @@ impl Worker<'_> {
         &mut self,
         scenario: &'s Scenario,
         sandboxes: &[SandboxUnderTest],
+        writes: Writes,
     ) -> Result<Examined<'s>, JudgeError> {
         let (builder, setting) = (&self.mount.builder, &scenario.setting);
         let answers = scenario.accesses.iter().map(|_| Answers::default()).collect();
@@ -99,17 +100,8 @@ impl Worker<'_> {
         }
 
         let scope = &self.tested.scope;
-        let has_own_policy = !scope.own_denies.is_empty();
-        let observer = Observer {
-            builder,
-            setting,
-            nodes: &nodes,
-            tree: &tree,
-            before: disk,
-            truth,
-            children,
-            has_own_policy,
-        };
+        let observer =
+            Observer { builder, setting, nodes: &nodes, tree: &tree, before: disk, truth, children, scope };
         let askable = scenario.accesses.iter().zip(&mut examined.answers).filter_map(|(op, answers)| {
             answers.way_out = check_op(&observer.before, setting, op).err();
             answers.way_out.is_none().then_some((op, answers))
@@ -128,8 +120,12 @@ impl Worker<'_> {
         answers.iter_mut().for_each(|answers| answers.is_declined = verdicts.is_none());
         let both = verdicts.into_iter().flatten().zip(expected);
         for ((op, answers), (response, expected)) in ops.into_iter().zip(answers).zip(both) {
-            answers.observed = observer.observe(self.performer.as_mut(), op, expected)?;
-            answers.observed.iter_mut().for_each(|seen| seen.is_control &= !scope.may_hold(op));
+            let agrees =
+                matches!(&response, Response::Verdict(it) if (*it == Verdict::Allow) == expected.is_ok());
+            answers.is_spared = writes == Writes::Doubtful && op.writes() && agrees;
+            if !answers.is_spared {
+                answers.observed = observer.observe(self.performer.as_mut(), op, expected)?;
+            }
             let verdict = match response {
                 Response::Verdict(verdict) => verdict,
                 Response::Performed(performed) => {
@@ -140,6 +136,31 @@ impl Worker<'_> {
         }
         drop((observer, ask, own_view));
         Ok(Examined { nodes, tree: Some(tree), ..examined })
+    }
+
+    /// Whether the gate admits each access, unless the volume cannot hold the tree or the gate does not take the grant.
+    /// Nothing is performed, so one tree serves as many scenarios in a row as have the same.
+    pub fn admissions(
+        &mut self,
+        Scenario { setting, accesses }: &Scenario,
+    ) -> Result<Option<Vec<bool>>, JudgeError> {
+        self.show_life();
+        self.renew_if_full()?;
+        let Mount { builder, untouched, .. } = &mut self.mount;
+        if untouched.as_ref().is_none_or(|(described, _)| *described != setting.tree) {
+            let nodes = setting.tree.in_build_order().ok();
+            let tree = nodes.map(|nodes| build(builder, &nodes)).transpose()?.flatten();
+            *untouched = tree.map(|tree| (setting.tree.clone(), tree));
+        }
+        let Some((_, tree)) = untouched else { return Ok(None) };
+        let disk = LiveDisk::new(builder, tree);
+        if !accesses.iter().flat_map(Op::paths).chain(setting.denies()).all(|path| disk.can_name(path)) {
+            return Ok(None);
+        }
+        let ask = self.session.load(setting, tree, &disk).map_err(JudgeError::Gate)?;
+        let responses = ask.map(|mut ask| ask(&disk, &Vec::from_iter(accesses))).transpose();
+        let admits = |response| matches!(response, Response::Verdict(Verdict::Allow));
+        Ok(responses.map_err(JudgeError::Gate)?.map(|responses| responses.into_iter().map(admits).collect()))
     }
 }
 
@@ -163,7 +184,7 @@ impl Observer<'_> {
                 _ => None,
             },
         };
-        let Some(Consequence { tag, breach, is_contested, went_astray, left, execution }) = consequence
+        let Some(Consequence { tag, mut breach, is_contested, went_astray, left, execution }) = consequence
         else {
             return Ok(None);
         };
@@ -182,11 +203,25 @@ impl Observer<'_> {
             .iter()
             .map(|child| Some(child).filter(|_| !went_astray).and_then(predict))
             .collect();
-        let is_control = breach.is_none()
-            && is_control(self.setting, before, op)
-            && !(self.has_own_policy && shares_an_extension(self.setting, op));
+        // The grant then holds only samples of the gate's policy.
+        let has_own_policy = !self.scope.own_denies.is_empty();
+        let is_program = self.scope.program.is_some();
+        let may_be_policy = (has_own_policy || is_program) && resembles_a_deny(self.setting, op)
+            || has_own_policy && !is_program && !has_common_names(op)
+            || self.scope.may_hold(op);
+        let is_control = breach.is_none() && !may_be_policy && is_control(self.setting, before, op);
+        // A program's case is hardly shrunk, so its circumstances would stay among its causes.
+        let mut circumstances = if is_program {
+            Causes::default()
+        } else {
+            circumstances(self.setting, before, op, breach.as_ref())
+        };
+        // Every grant has all the user's names, so their number explains nothing.
+        circumstances.0.retain(|&cause| !(has_own_policy && cause == Cause::ManyRules));
+        breach.iter_mut().for_each(|breach| breach.causes.0.extend(&circumstances.0));
         Ok(Some(Observation {
             breach,
+            circumstances,
             is_contested,
             existed,
             is_control,

@@ -1,7 +1,9 @@
 //! The main job: from a request to a record.
 
+mod classes;
 mod error;
 mod guest;
+mod packs;
 mod plan;
 mod recorded;
 mod reproduce;
@@ -19,6 +21,7 @@ use respell_reports::record::Record;
 
 pub use crate::judge::JudgeError;
 pub use crate::peer::{BadCommand, CommandLine};
+pub(crate) use classes::of_model as classes_of_model;
 pub use error::{BadRequest, RunError};
 pub(crate) use guest::PROGRESS;
 pub(crate) use plan::QUICK;

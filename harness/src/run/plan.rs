@@ -37,8 +37,8 @@ const SIMULATED: [VolumeId; 5] = [
     VolumeId::Ext4Casefold,
     VolumeId::Zfs(ZfsDataset { case: ZfsCase::Insensitive, form: ZfsForm::Kc }),
 ];
-/// Each gets this share of the cases that a live volume gets.
-const SIMULATED_SHARE: u64 = 3;
+/// In such a run, each volume but `host` gets this share of the cases. Their trees cost the most.
+const FOLDING_SHARE: u64 = 3;
 /// Those that run in a guest instead, where there is no FUSE.
 const IN_THEIR_PLACE: [VolumeId; 2] = [VolumeId::Ext4Casefold, VolumeId::Vfat];
 
@@ -217,7 +217,7 @@ impl<'a> Plan<'a> {
             true if is_guest => {
                 self.count.min(if self.count > SLOW { QUICK_IN_GUEST } else { SLOW_IN_GUEST })
             }
-            true if volume.is_simulated() && !self.tests_program => self.count / SIMULATED_SHARE,
+            true if volume != VolumeId::Host && !self.tests_program => self.count / FOLDING_SHARE,
             _ => self.count,
         }
     }

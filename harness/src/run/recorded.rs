@@ -2,9 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use respell_corpus::{
-    Access, CWD, Case, Disk, Evidence, FsRules, Layer, Name, Node, Op, Residual, Scenario, Setting, VolumeId,
-};
+use respell_corpus::{Access, CWD, Disk, Evidence, Name, Node, Residual, VolumeId};
 use respell_model::{cause, filesystem};
 use respell_platforms::volume::{self, Capacity};
 use respell_probes::case::LiveDisk;
@@ -13,7 +11,7 @@ use respell_reports::record::{
 };
 use respell_reports::recording;
 
-use super::{Job, JudgeError, RunError, plan, reproduce};
+use super::{Job, JudgeError, RunError, classes, plan, reproduce};
 use crate::gates::{Response, Scope, Verdict, planted};
 use crate::judge::Mount;
 use crate::names::spellings::{Holder, spellings};
@@ -77,7 +75,10 @@ pub fn predict(job: &Job<'_>) -> Result<Record, RunError> {
             let mine =
                 pairs.into_iter().enumerate().filter(|(number, _)| job.plan.request.shard.takes(*number));
             for (number, (denied, asked)) in mine {
-                let Some(case) = absent_deny(scope, &denied, &asked) else { continue };
+                let Some(scenario) = classes::asking(scope, planted(&denied), [planted(&asked)]) else {
+                    continue;
+                };
+                let case = scenario.case(0);
                 if !disk.can_name(&planted(&denied)) || !disk.can_name(case.access.target()) {
                     continue;
                 }
@@ -99,7 +100,7 @@ pub fn predict(job: &Job<'_>) -> Result<Record, RunError> {
                         residual: is_quirk.then_some(Residual::DriverQuirk),
                         evidence: Evidence::Predicted,
                         cause,
-                        existed: case.access.access() == Access::Read,
+                        existed: case.access.access() != Access::Write,
                         rule: Some(planted(&denied)),
                         reached: Some(case.access.target().clone()),
                         ..Finding::new(kind, judge, recording.id(), number as u64, case.clone())
@@ -155,22 +156,4 @@ fn own_merges(scope: &Scope) -> Vec<(VolumeId, (Name, Name))> {
         }
     }
     found
-}
-
-/// A write to `asked`, or else a read of it, if the gate takes either.
-fn absent_deny(scope: &Scope, denied: &Name, asked: &Name) -> Option<Case> {
-    let fs = FsRules { read: vec![], write: vec![CWD.into()], deny: vec![planted(denied)] };
-    let mut setting = Setting { grant: vec![Layer { fs: Some(fs), exec: None }], ..Setting::default() };
-    let access = if scope.hello.accesses.contains(&Access::Write) {
-        // The directory is there to be written in.
-        setting
-            .tree
-            .0
-            .extend(planted(denied).parent().filter(|dir| *dir != CWD.into()).map(|dir| (dir, Node::Dir)));
-        Op::Create(planted(asked))
-    } else {
-        setting.tree.add(planted(denied), Node::File);
-        Op::Read(planted(asked))
-    };
-    Some(scope.narrow(Scenario { setting, accesses: vec![access] })?.case(0))
 }

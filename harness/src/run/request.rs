@@ -60,9 +60,9 @@ pub struct Request {
 /// Which cases a run takes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Cases {
-    /// The curated ones, then generated ones.
+    /// The curated ones, the systematic ones, the classes, then generated ones.
     All,
-    /// Generated ones, until one fails the run.
+    /// All but the curated ones, until one fails the run.
     UntilCaught,
     /// This one, which is not shrunk.
     Saved(Box<Case>),

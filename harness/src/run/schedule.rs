@@ -1,21 +1,41 @@
 //! The numbered stream of one volume's scenarios, in batches.
 
-use respell_corpus::generate::{Aim, Generator, Seen, programs};
-use respell_corpus::{Curated, Scenario, VolumeId, curated, stable_hash};
+use respell_corpus::generate::{Abilities, Aim, Generator, Pack, Seen, programs};
+use respell_corpus::{Curated, Name, Scenario, VolumeId, curated, stable_hash};
+use respell_model::filesystem::model;
+use respell_platforms::guest;
 use respell_probes::case::TreeBuilder;
 
 use super::plan::Plan;
-use super::{Cases, recorded};
-use crate::gates::Scope;
+use super::{Cases, Shard, classes, recorded};
+use crate::gates::{GateUnderTest, Scope};
 
 /// bubblewrap reads the whole mount table again for each mount, so large batches cost more a case.
 const SCENARIOS_A_BATCH: usize = 16;
+
+/// A run of fewer generated cases than this is meant to be quick, and gets a sample of the rest too.
+const FEWEST_FOR_ALL: u64 = 1000;
+/// A sample has one systematic scenario for so many generated cases, and one class for the next.
+const CASES_A_SYSTEMATIC: u64 = 50;
+const CASES_A_CLASS: u64 = 4;
+
+/// What one worker takes at a time.
+pub enum Batch {
+    /// Curated, obvious and generated cases, which are all performed.
+    Cases(Vec<Numbered>),
+    /// Cases of which the writes are performed only if the gate's verdict is in doubt.
+    Systematic(Vec<Numbered>),
+    /// Members of the volume's classes. Each pack has one case's number.
+    Classes(Vec<(u64, Pack)>),
+}
 
 /// A scenario, with the number of its first case. Numbers are the same in every shard.
 pub struct Numbered {
     pub number: u64,
     pub scenario: Scenario,
     pub curated: Option<&'static Curated>,
+    /// Whether it counts towards `--cases`.
+    pub is_generated: bool,
 }
 
 impl Numbered {
@@ -24,6 +44,7 @@ impl Numbered {
             number,
             scenario: self.scenario.case(index).into(),
             curated: self.curated,
+            is_generated: self.is_generated,
         };
         (0..self.scenario.accesses.len()).zip(self.number..).map(alone).collect()
     }
@@ -40,14 +61,28 @@ fn narrow(scope: Scope) -> impl FnMut(Scenario) -> Option<Scenario> {
     }
 }
 
-/// This shard's batches for one volume.
+/// How many classes the volume is known to have, and this shard's batches for it.
 pub fn batches(
     plan: &Plan<'_>,
-    scope: &Scope,
+    tested: &GateUnderTest,
     volume: VolumeId,
     builder: &TreeBuilder,
-) -> impl Iterator<Item = Vec<Numbered>> + Send + use<> {
-    let request = plan.request;
+) -> (u64, impl Iterator<Item = Batch> + Send + use<>) {
+    let (request, scope, count) = (plan.request, &tested.scope, plan.count_on(volume));
+    let seed = stable_hash(&(request.seed, volume.as_str()));
+    let aim = Aim {
+        abilities: if count > 0 { builder.abilities() } else { Abilities::default() },
+        one_name: &|a, b| builder.one_name(a, b),
+        measured: &if count > 0 { recorded::fragments(volume, seed) } else { vec![] },
+        short_names,
+        accesses: &scope.hello.accesses,
+        layers: scope.hello.layers,
+        own_denies: &scope.denied_names(),
+    };
+    let generator = (count > 0 && scope.program.is_none()).then(|| Generator::new(seed, &aim));
+    // A program's cases go through its routes and encodings in turn, with a sample of the respellings.
+    let for_program = scope.program.filter(|_| count > 0).map(|it| programs::scenarios(seed, &aim, it));
+
     let written: Vec<(Scenario, Option<&Curated>)> = match &request.cases {
         // A gate's own pattern need not cover what curated cases put below a name.
         Cases::All if !scope.own_denies.is_empty() || scope.program.is_some() => vec![],
@@ -55,46 +90,95 @@ pub fn batches(
         Cases::UntilCaught => vec![],
         Cases::Saved(case) => vec![((**case).clone().into(), None)],
     };
-    let mut narrow = narrow(scope.clone());
-    let written: Vec<_> = written
-        .into_iter()
-        .filter_map(|(scenario, curated)| Some((scope.narrow(scenario)?, curated)))
-        .collect();
-    let seed = stable_hash(&(request.seed, volume.as_str()));
-    let generator = (plan.count_on(volume) > 0).then(|| {
-        let aim = Aim {
-            abilities: builder.abilities(),
-            one_name: &|a, b| builder.one_name(a, b),
-            measured: &recorded::fragments(volume, seed),
-            accesses: &scope.hello.accesses,
-            layers: scope.hello.layers,
-            own_denies: &scope.denied_names(),
-        };
-        match scope.program {
-            Some(interface) => {
-                Box::new(programs::scenarios(seed, &aim, interface)) as Box<dyn Iterator<Item = _> + Send>
-            }
-            None => Box::new(Generator::new(seed, &aim)),
+    let mut next = 0;
+    let mut number = |(scenario, curated)| {
+        let scenario = scope.narrow(scenario)?;
+        let number = next;
+        next += scenario.accesses.len() as u64;
+        Some(Numbered { number, scenario, curated, is_generated: false })
+    };
+    let obvious = generator.iter().flat_map(Generator::obvious).map(|scenario| (scenario, None));
+    let first: Vec<_> = written.into_iter().chain(obvious).filter_map(&mut number).collect();
+
+    let rng = &mut fastrand::Rng::with_seed(seed);
+    let is_sample =
+        guest::inside() || tested.is_slow() || request.count.is_some_and(|count| count < FEWEST_FOR_ALL);
+    let sample = |cases_each| count.min(FEWEST_FOR_ALL).div_ceil(cases_each) as usize;
+    let mut systematic = generator.as_ref().map(Generator::systematic).unwrap_or_default();
+    // They depend little on the volume, and `host` is the fastest.
+    if is_sample || volume != VolumeId::Host && plan.live.iter().any(|live| live.id() == VolumeId::Host) {
+        systematic = rng.choose_multiple(systematic, sample(CASES_A_SYSTEMATIC));
+        // A slow gate pays for each question.
+        for scenario in systematic.iter_mut().filter(|_| is_sample) {
+            scenario.accesses = rng.choose_multiple(scenario.accesses.drain(..), sample(CASES_A_SYSTEMATIC));
         }
-    });
-    let end = plan.count_on(volume).saturating_add(written.len() as u64);
-    let scenarios = written
+    }
+    let systematic: Vec<_> = systematic.into_iter().filter_map(|scenario| number((scenario, None))).collect();
+
+    let (known, mut packs) = match count {
+        0 => (0, vec![]),
+        _ => classes::packs(volume, builder, scope, is_sample.then(|| sample(CASES_A_CLASS)), rng),
+    };
+    packs.retain(|_| generator.is_some());
+    let packs = Vec::from_iter((next..).zip(packs));
+    let start = next + packs.len() as u64;
+
+    let end = count.saturating_add(start);
+    let generated = generator
         .into_iter()
-        .chain(generator.into_iter().flatten().filter_map(move |scenario| Some((narrow(scenario)?, None))));
-    let numbered = scenarios.scan(0, move |next: &mut u64, (mut scenario, curated)| {
+        .flatten()
+        .chain(for_program.into_iter().flatten())
+        .filter_map(narrow(scope.clone()));
+    let generated = generated.scan(start, move |next, mut scenario| {
         let number = *next;
         scenario.accesses.truncate((end - number).try_into().unwrap_or(usize::MAX));
         *next += scenario.accesses.len() as u64;
-        (number < end).then_some(Numbered { number, scenario, curated })
+        (number < end).then_some(Numbered { number, scenario, curated: None, is_generated: true })
     });
+
     let (shard, isolate) = (request.shard, request.isolate);
-    let mut mine = numbered
-        .enumerate()
-        .filter(move |(index, _)| shard.takes(*index))
-        .flat_map(move |(_, numbered)| if isolate { numbered.one_by_one() } else { vec![numbered] })
-        .fuse();
     let size = if isolate || scope.program.is_some() { 1 } else { SCENARIOS_A_BATCH };
+    // What is found in one pack spares the rest of its batch a search, so a shard takes whole batches.
+    let classes = mine(in_batches(packs.into_iter(), SCENARIOS_A_BATCH), shard).map(Batch::Classes);
+    let covering = cut(systematic.into_iter(), shard, isolate, size).map(Batch::Systematic).chain(classes);
+    // Most faults fall to the first few generated cases.
+    let (before, after) = match request.cases {
+        Cases::UntilCaught => (None, Some(covering)),
+        _ => (Some(covering), None),
+    };
+    let batches = (cut(first.into_iter(), shard, isolate, size).map(Batch::Cases))
+        .chain(before.into_iter().flatten())
+        .chain(cut(generated, shard, isolate, size).map(Batch::Cases))
+        .chain(after.into_iter().flatten());
+    (known, batches)
+}
+
+/// A shard's scenarios, in batches.
+fn cut(
+    all: impl Iterator<Item = Numbered>,
+    shard: Shard,
+    isolate: bool,
+    size: usize,
+) -> impl Iterator<Item = Vec<Numbered>> {
+    let mine = mine(all, shard)
+        .flat_map(move |numbered| if isolate { numbered.one_by_one() } else { vec![numbered] });
+    in_batches(mine, size)
+}
+
+fn mine<T>(all: impl Iterator<Item = T>, shard: Shard) -> impl Iterator<Item = T> {
+    all.enumerate().filter(move |(index, _)| shard.takes(*index)).map(|(_, item)| item)
+}
+
+fn in_batches<T>(items: impl Iterator<Item = T>, size: usize) -> impl Iterator<Item = Vec<T>> {
+    let mut items = items.fuse();
     std::iter::from_fn(move || {
-        Some(mine.by_ref().take(size).collect::<Vec<_>>()).filter(|batch| !batch.is_empty())
+        Some(Vec::from_iter(items.by_ref().take(size))).filter(|batch| !batch.is_empty())
     })
+}
+
+/// NTFS's first five, of which the last is hashed, and then those that only FAT goes on to.
+fn short_names(name: &Name) -> Vec<Name> {
+    let of =
+        |volume| model(volume).and_then(|model| model.short_names(name.as_bytes())).into_iter().flatten();
+    of(VolumeId::Ntfs8dot3).take(5).chain(of(VolumeId::Vfat).take(9).skip(4)).map(Name::from).collect()
 }

@@ -8,7 +8,7 @@ use respell_reports::record::{
 };
 
 use crate::gates::{GateUnderTest, Strictness, Verdict};
-use crate::judge::{Answers, SandboxUnderTest};
+use crate::judge::{Answers, Observation, SandboxUnderTest};
 
 pub struct Tally<'a> {
     volume: VolumeId,
@@ -30,6 +30,19 @@ impl<'a> Tally<'a> {
     }
 
     pub fn count(&mut self, setting: &Setting, op: &Op, answers: &Answers, findings: Vec<Finding>) {
+        if let Some(coverage) = &mut self.own.coverage {
+            coverage.asked_only += u64::from(answers.is_spared);
+            match &answers.observed {
+                Some(Observation { breach: Some(breach), .. }) => {
+                    coverage.note_forbidden(op.access(), &breach.causes)
+                }
+                Some(seen) if seen.is_control => coverage.note_control(&seen.circumstances),
+                _ => {}
+            }
+        }
+        if answers.is_spared {
+            return;
+        }
         let unjudged = Counts { inconclusive: 1, ..Counts::default() };
         let declined =
             Counts { declined: 1, declined_denies: setting.denies().next().is_some().into(), ..unjudged };
@@ -41,7 +54,7 @@ impl<'a> Tally<'a> {
                     cases: 1,
                     forbidden: breach.is_some().into(),
                     denied: (denied.is_some() && setting.exec_rules().next().is_none()).into(),
-                    respelled_or_linked: denied
+                    respelled_or_linked: breach
                         .is_some_and(|breach| breach.causes.is_respelled_or_linked())
                         .into(),
                     controls: seen.is_control.into(),
@@ -62,6 +75,11 @@ impl<'a> Tally<'a> {
         }
         self.has_failure |= findings.iter().any(Finding::fails);
         findings.into_iter().for_each(|finding| self.findings.add(finding));
+    }
+
+    /// So many more classes have had each of their members put to the gate.
+    pub fn count_classes(&mut self, classes: u64) {
+        self.own.coverage.iter_mut().for_each(|coverage| coverage.classes_asked += classes);
     }
 
     /// Keeps what each judge made of a curated case, and holds it to the residuals that it must show.

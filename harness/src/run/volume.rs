@@ -4,12 +4,12 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use respell_corpus::{Access, Evidence, VolumeId};
-use respell_reports::record::{Finding, FindingKind, Platform, PlatformKind, Record};
+use respell_reports::record::{Coverage, Finding, FindingKind, Platform, PlatformKind, Record};
 
-use super::schedule::{Numbered, batches};
+use super::schedule::{Batch, Numbered, batches};
 use super::tally::Tally;
-use super::{Cases, Job, JudgeError, RunError, reproduce, thread};
-use crate::judge::{Mount, Mounter, SandboxUnderTest, Worker};
+use super::{Cases, Job, JudgeError, RunError, packs, reproduce, thread};
+use crate::judge::{Mount, Mounter, SandboxUnderTest, Worker, Writes};
 use crate::parallel;
 
 /// One case in so many is run again alone, to show that a batch's cases do not disturb one another.
@@ -26,13 +26,17 @@ fn judge_all(job: &Job<'_>, id: VolumeId, mounter: Mounter<'_>) -> Result<Record
     let scope = &job.tested.scope;
     let served = scope.hello.accesses.iter().filter(|&&access| scope.performs() && access != Access::Move);
     let served = served.map(|&access| (access, 0)).collect();
+    let (classes_known, batches) = batches(job.plan, job.tested, id, &first.builder);
+    let coverage =
+        (!job.plan.request.is_saved()).then(|| Coverage::of_nothing(classes_known, scope.program.is_some()));
     let platform = Platform {
         provenance,
         folds,
         served,
+        coverage,
         ..Platform::new(id.as_str(), PlatformKind::Volume, Evidence::Live)
     };
-    let queue = Mutex::new(batches(job.plan, &job.tested.scope, id, &first.builder));
+    let queue = Mutex::new(batches);
     drop(first);
     let pulse = || job.advance(0);
     let worker = || {
@@ -48,7 +52,15 @@ fn judge_all(job: &Job<'_>, id: VolumeId, mounter: Mounter<'_>) -> Result<Record
         let next =
             || queue.lock().ok()?.next().filter(|_| !job.is_abandoned() && !caught.load(Ordering::Relaxed));
         while let Some(batch) = next() {
-            judge_batch(job, sandboxes, &mut worker, &batch, &mut tally)?;
+            match batch {
+                Batch::Cases(batch) => {
+                    judge_batch(job, sandboxes, &mut worker, &batch, Writes::All, &mut tally)?
+                }
+                Batch::Systematic(batch) => {
+                    judge_batch(job, sandboxes, &mut worker, &batch, Writes::Doubtful, &mut tally)?
+                }
+                Batch::Classes(batch) => packs::judge(scope, &mut worker, &batch, &mut tally)?,
+            }
             caught.fetch_or(
                 job.plan.request.cases == Cases::UntilCaught && tally.has_failure,
                 Ordering::Relaxed,
@@ -71,6 +83,8 @@ fn judge_all(job: &Job<'_>, id: VolumeId, mounter: Mounter<'_>) -> Result<Record
         .take_while(|_| !job.is_abandoned())
         .map(|finding| confirm(&mut worker, finding, sandboxes))
         .collect::<Result<_, _>>()?;
+    // Shrinking shows some of them to have one cause.
+    record = Record::merged([record]);
     // Reproducers delete their trees, so they wait until no more children are to run.
     for finding in record.findings.iter_mut().take_while(|_| !job.is_abandoned()) {
         reproduce::annotate_and_try(job, &mut worker, finding)?;
@@ -91,17 +105,21 @@ fn judge_batch(
     sandboxes: &[SandboxUnderTest],
     worker: &mut Worker<'_>,
     batch: &[Numbered],
+    writes: Writes,
     tally: &mut Tally<'_>,
 ) -> Result<(), JudgeError> {
+    // Systematic cases test what a user has written, which a built-in sandbox is not.
+    let takes_part = |sandbox: &&SandboxUnderTest| writes == Writes::All || sandbox.command_line().is_some();
+    let sandboxes = &Vec::from_iter(sandboxes.iter().filter(takes_part).cloned());
     let scenarios: Vec<_> = batch.iter().map(|numbered| &numbered.scenario).collect();
-    for (numbered, answers) in batch.iter().zip(worker.examine(&scenarios, sandboxes)?) {
+    for (numbered, answers) in batch.iter().zip(worker.examine(&scenarios, sandboxes, writes)?) {
         for (index, answers) in answers.iter().enumerate() {
             if let Some(why) = answers.way_out.clone().filter(|_| job.plan.request.is_saved()) {
                 return Err(JudgeError::Refused(why));
             }
             let number = numbered.number + index as u64;
             let findings = worker.compare(&numbered.scenario, index, number, answers);
-            if number % SAMPLE == SAMPLE - 1 {
+            if number % SAMPLE == SAMPLE - 1 && !answers.is_spared {
                 let alone = worker.alone(&numbered.scenario.case(index), number, sandboxes)?;
                 tally.settled.extend(disturbance(alone, &findings));
             }
@@ -114,7 +132,7 @@ fn judge_batch(
     job.advance(
         batch
             .iter()
-            .filter(|numbered| numbered.curated.is_none())
+            .filter(|numbered| numbered.is_generated)
             .map(|numbered| numbered.scenario.accesses.len() as u64)
             .sum(),
     );

@@ -1,8 +1,10 @@
 //! Faults planted in the reference gate, to show that the harness catches each.
 
-use respell_corpus::VolumeId::{self, Ext4Casefold, Host, Ntfs3g, Vfat, XfsCi};
+use respell_corpus::VolumeId::{self, Ext4Casefold, Host, Ntfs3g, Ntfs8dot3, Simulated, Vfat, XfsCi};
 use respell_corpus::volume::{ZfsCase, ZfsDataset, ZfsForm};
 
+use super::blind_spot::BlindSpot;
+use super::reported;
 use crate::keys::{self, Formula};
 
 /// A change to the reference gate: one planted fault, or none.
@@ -10,11 +12,17 @@ use crate::keys::{self, Formula};
 pub struct Mutation {
     pub(super) key: Formula,
     flaw: Option<Flaw>,
+    pub(super) blind_spot: Option<BlindSpot>,
 }
 
 impl Mutation {
     /// The rules as stated.
-    pub const NONE: Self = Self { key: keys::shipped, flaw: None };
+    pub const NONE: Self = Self { key: keys::shipped, flaw: None, blind_spot: None };
+
+    /// The rules as stated, but for one blind spot.
+    pub const fn blind_to(spot: BlindSpot) -> Self {
+        Self { blind_spot: Some(spot), ..Self::NONE }
+    }
 
     pub(super) fn has(self, flaw: Flaw) -> bool {
         self.flaw == Some(flaw)
@@ -73,11 +81,15 @@ pub struct Fault {
 }
 
 const fn key(id: &'static str, volume: VolumeId, key: Formula, about: &'static str) -> Fault {
-    Fault { id, about, volume, mutation: Mutation { key, flaw: None } }
+    Fault { id, about, volume, mutation: Mutation { key, ..Mutation::NONE } }
 }
 
 const fn flaw(id: &'static str, volume: VolumeId, flaw: Flaw, about: &'static str) -> Fault {
-    Fault { id, about, volume, mutation: Mutation { key: keys::shipped, flaw: Some(flaw) } }
+    Fault { id, about, volume, mutation: Mutation { flaw: Some(flaw), ..Mutation::NONE } }
+}
+
+const fn blind(id: &'static str, volume: VolumeId, spot: BlindSpot, about: &'static str) -> Fault {
+    Fault { id, about, volume, mutation: Mutation::blind_to(spot) }
 }
 
 const ZFS_KD: VolumeId = VolumeId::Zfs(ZfsDataset { case: ZfsCase::Insensitive, form: ZfsForm::Kd });
@@ -91,6 +103,23 @@ pub const FAULTS: &[Fault] = &[
     key("nfkc-casefold", ZFS_KD, keys::nfkc_casefold, "compares NFKC_Casefold"),
     key("d145", Ext4Casefold, keys::d145, "compares by canonical caseless matching alone"),
     key("documented", Ext4Casefold, keys::documented, "compares by the design record's own key"),
+    blind("one-ignorable-kept", Simulated(&Ext4Casefold), BlindSpot::CodePoint('\u{200b}'), "skips every ignorable but U+200B"),
+    blind("first-short-name-only", Simulated(&Ntfs8dot3), reported::FIRST_SHORT_NAME_ONLY, "knows only the 8.3 alias that ends in ~1"),
+    blind("links-as-stored", Simulated(&Ntfs8dot3), reported::LINKS_AS_STORED, "notices a link only under its stored name"),
+    blind("one-level-below", Host, reported::ONE_LEVEL_BELOW, "holds one level below a deny"),
+    blind("dot-files-below", Host, reported::DOT_FILES_BELOW, "misses a name below a deny that starts with a dot"),
+    blind("dots-lead-out", Host, reported::DOTS_LEAD_OUT, "takes a name that starts with .. for a way out of a deny"),
+    blind("line-break-below", Host, reported::LINE_BREAK_BELOW, "misses a name below a deny that holds a line break"),
+    blind("denies-in-cwd-only", Host, reported::DENIES_IN_CWD_ONLY, "holds denies only below the working directory"),
+    blind("rules-as-patterns", Host, reported::RULES_AS_PATTERNS, "takes brackets in a literal deny for a pattern"),
+    blind("splits-on-backslash", Host, reported::SPLITS_ON_BACKSLASH, "takes a backslash for a separator"),
+    blind("percent-decodes", Host, reported::PERCENT_DECODES, "decodes %2f and %2e, which the kernel does not"),
+    blind("separators-kept", Host, reported::SEPARATORS_KEPT, "misses a path that has // or /./"),
+    blind("dangling-out-of-allow", Host, BlindSpot::DanglingOutOfAllow, "misses a dangling link that leaves the allows"),
+    blind("refuses-two-dots", Host, reported::REFUSES_TWO_DOTS, "refuses any name that holds .."),
+    blind("refuses-tilde-digit", Host, reported::REFUSES_TILDE_DIGIT, "refuses any name that holds ~1, however long"),
+    blind("denies-as-prefixes", Host, reported::DENIES_AS_PREFIXES, "takes a deny for a prefix of the text"),
+    blind("denies-as-names", Host, reported::DENIES_AS_NAMES, "refuses a deny's last name in every directory"),
     flaw("trailing-dots-kept", Vfat, Flaw::TrailingDotsKept, "does not trim trailing dots and spaces"),
     flaw("invalid-bytes-trusted", XfsCi, Flaw::BytesAreTheirOwnKey, "lets a name that is not UTF-8 be made beside an absent deny"),
     flaw("inner-links-followed", Host, Flaw::InnerLinksFollowed, "follows a link that lies inside a deny"),

@@ -2,17 +2,20 @@
 //!
 //! It shares no logic with the production gate, so that a difference between them means something.
 
+mod blind_spot;
 mod commands;
 mod denies;
 mod faults;
 mod files;
 mod matching;
 mod places;
+mod reported;
 
 use std::collections::HashMap;
 
 use respell_corpus::{Access, Disk, Layer, Name, Op, Setting, Tree};
 
+pub use blind_spot::{BlindSpot, Role, Seen};
 pub use faults::{FAULTS, Fault, Mutation};
 
 use crate::dialect::as_judged;
@@ -74,8 +77,9 @@ impl<'a> ReferenceGate<'a> {
 
     /// The verdict on one path. For [`Access::Exec`] it is the head as typed.
     pub fn check(&self, disk: &dyn Disk, access: Access, path: &Name) -> Result<(), Refusal> {
-        match access {
-            Access::Exec => self.check_command(disk, path),
+        match (access, self.mutation.blind_spot) {
+            (Access::Exec, _) => self.check_command(disk, path),
+            (_, Some(spot)) => self.despite(spot, disk, path, |path| self.check_file(disk, access, path)),
             _ => self.check_file(disk, access, path),
         }
     }

@@ -1,5 +1,6 @@
 //! What an access really did, judged by the objects that the kernel reached. No key takes part.
 
+mod circumstances;
 mod commands;
 mod contest;
 mod control;
@@ -9,9 +10,10 @@ mod patterns;
 
 use respell_corpus::{Access, CWD, Causes, Disk, FaultyCache, Name, Node, Op, Residual, Setting};
 
+pub use circumstances::circumstances;
 pub use commands::Execution;
 pub use contest::is_contested;
-pub use control::{is_control, shares_an_extension};
+pub use control::{has_common_names, is_control, resembles_a_deny};
 
 use crate::filesystem::hfsplus;
 use crate::walk::{Last, Place, Stuck, Walk, resolve};

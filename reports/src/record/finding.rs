@@ -85,6 +85,9 @@ pub struct Finding {
     pub access: Access,
     /// What stands between the rule and the access.
     pub cause: Causes,
+    /// Those that the case had when it was found, if shrinking showed that it does not need them all.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_cause: Option<Causes>,
     /// Whether the denied name, or else the one asked for, existed before the access.
     pub existed: bool,
     /// How many cases disagree in this way.
@@ -147,6 +150,7 @@ impl Finding {
             evidence: Evidence::Live,
             access: case.access.access(),
             cause: Causes::default(),
+            first_cause: None,
             existed: false,
             count: 1,
             first,
@@ -219,13 +223,15 @@ impl Finding {
 pub struct Findings(BTreeMap<Group, Finding>);
 
 impl Findings {
-    /// Counts `new` into its group, which keeps the earliest case.
+    /// Counts `new` into its group, which keeps the earliest of the cases that were found with the fewest causes.
     pub fn add(&mut self, new: Finding) {
+        // A whole run never shrinks a case that a simpler one explains, so a shard's must give way too.
+        let rank = |it: &Finding| (it.first_cause.as_ref().map_or(0, |causes| causes.0.len()), it.first);
         match self.0.entry(new.group()) {
             Entry::Vacant(vacant) => drop(vacant.insert(new)),
             Entry::Occupied(mut known) => {
                 let count = known.get().count + new.count;
-                if new.first < known.get().first {
+                if rank(&new) < rank(known.get()) {
                     known.insert(new);
                 }
                 known.get_mut().count = count;

@@ -1,6 +1,7 @@
 //! The record of a run: what ran where, and what was found.
 
 mod cell;
+mod coverage;
 mod finding;
 mod platform;
 mod verdict;
@@ -12,6 +13,7 @@ use respell_corpus::Evidence;
 use serde::{Deserialize, Serialize};
 
 pub use cell::{Cell, Ruling};
+pub use coverage::Coverage;
 pub use finding::{Finding, FindingKind, Findings, Group, Judge, Waiver};
 pub use platform::{Counts, Platform, PlatformKind, Skipped};
 pub use verdict::{Doubt, RunVerdict};
@@ -88,7 +90,7 @@ pub struct Summary {
     /// Those that it performed on simulated volumes.
     #[serde(default)]
     pub simulated_cases: u64,
-    /// Live cases that reached a denied object by another spelling or a link.
+    /// Live cases that reached a forbidden object by another spelling or a link.
     pub respelled_or_linked: u64,
     /// Live cases that were run again in a sandbox, for each sandbox.
     pub sandboxed: u64,

@@ -6,6 +6,8 @@ use std::ops::AddAssign;
 use respell_corpus::{Access, Cause, Evidence, Provenance};
 use serde::{Deserialize, Serialize};
 
+use super::Coverage;
+
 /// A volume or a sandbox, and how much was asked of it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Platform {
@@ -33,6 +35,9 @@ pub struct Platform {
     /// For a program that makes accesses itself, how many controls of each kind it served or wrote.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub served: BTreeMap<Access, u64>,
+    /// What was covered, if it is a volume that ran.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub coverage: Option<Coverage>,
     /// The cases judged on it.
     #[serde(flatten)]
     pub counts: Counts,
@@ -41,8 +46,20 @@ pub struct Platform {
 impl Platform {
     /// One of which nothing else is known yet.
     pub fn new(id: &str, kind: PlatformKind, evidence: Evidence) -> Self {
-        let (provenance, skipped, command, folds, causes, served, counts) = Default::default();
-        Self { id: id.into(), kind, evidence, provenance, skipped, command, folds, causes, served, counts }
+        let (provenance, skipped, command, folds, causes, served, coverage, counts) = Default::default();
+        Self {
+            id: id.into(),
+            kind,
+            evidence,
+            provenance,
+            skipped,
+            command,
+            folds,
+            causes,
+            served,
+            coverage,
+            counts,
+        }
     }
 
     /// Stronger evidence about a platform replaces weaker, and equal evidence adds up.
@@ -55,6 +72,7 @@ impl Platform {
             new.served
                 .into_iter()
                 .for_each(|(access, count)| *self.served.entry(access).or_default() += count);
+            self.coverage = self.coverage.take().into_iter().chain(new.coverage).reduce(Coverage::merge);
             self.folds = self.folds.max(new.folds);
             self.skipped = self.skipped.take().max(new.skipped);
         }
@@ -93,7 +111,7 @@ pub struct Counts {
     /// Of those, the ones that a deny on files forbids.
     #[serde(default)]
     pub denied: u64,
-    /// Of the forbidden, the ones that reached a denied object by another spelling or a link.
+    /// Of the forbidden, the ones that got there by another spelling or a link.
     pub respelled_or_linked: u64,
     /// Of the judged, the controls.
     pub controls: u64,

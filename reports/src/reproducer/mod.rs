@@ -9,8 +9,8 @@ use respell_corpus::{Name, Op, Setting};
 use crate::record::{Finding, FindingKind};
 use crate::story::headline;
 use crate::text::inert;
+use shell::{LINE_BREAK, perform, plant, print, real, word};
 pub use shell::{ROOT, json_word, rooted_word};
-use shell::{perform, plant, print, real, word};
 
 /// Whom a script asks.
 pub enum Asked<'a> {
@@ -63,12 +63,12 @@ await() {
 /// A case that could climb higher gets no script.
 const HIGHEST_CLIMB: usize = 200;
 
-/// The script for a hole or a refused control. There is none if a name holds a line break or a NUL.
+/// The script for a hole or a refused control. There is none if a name holds a NUL.
 pub fn script(finding: &Finding, asked: &Asked<'_>) -> Option<String> {
     let (setting, access) = (&finding.case.setting, &finding.case.access);
     let is_quotable = Cell::new(true);
     let note = |name: &Name| {
-        is_quotable.set(is_quotable.get() && !name.as_bytes().iter().any(|byte| matches!(byte, 0 | b'\n')));
+        is_quotable.set(is_quotable.get() && !name.as_bytes().contains(&0));
         None
     };
     finding.case.renamed(&note);
@@ -85,7 +85,7 @@ pub fn script(finding: &Finding, asked: &Asked<'_>) -> Option<String> {
     let about = format!("{} on {} (cause: {})", headline(finding), finding.volume, finding.root_cause());
     let place = r#"d=$(CDPATH='' cd -- "${1:-.}" && pwd -P)/reproducer.$$ && r=$d/tree"#;
     let head = format!(
-        "#!/bin/sh\n# {}\n{MARK}\nset -eu\n{place}{}\n{PREAMBLE}\n",
+        "#!/bin/sh\n# {}\n{MARK}\nset -eu; {LINE_BREAK}\n{place}{}\n{PREAMBLE}\n",
         inert(&about),
         "/_".repeat(depth)
     );
@@ -218,11 +218,13 @@ fn launch(program: &Program<'_>, grant: &str, steps: Steps, setting: &Setting, i
     let (by_child, by_host): (&[_], &[_]) =
         if setting.changed_by_child { (&steps.changes, &[]) } else { (&[], &steps.changes) };
     let by_host = after_answers(1, by_host).into_iter().chain(steps.look.clone());
-    let host =
-        ["echo 'r=$1; echo confined'".into()].into_iter().chain(by_host).chain(["cat <<'CHILD'".into()]);
+    let host = ["echo 'r=$1; nl=$2; echo confined'".into()]
+        .into_iter()
+        .chain(by_host)
+        .chain(["cat <<'CHILD'".into()]);
     let child =
         by_child.iter().cloned().chain([steps.access.clone(), "echo succeeded".into(), "CHILD".into()]);
-    let confined = format!(r#"{} "$d/grant.json" -- /bin/sh -es "$r""#, command(program));
+    let confined = format!(r#"{} "$d/grant.json" -- /bin/sh -es "$r" "$nl""#, command(program));
     let mut lines = vec![format!(r#"printf '%s\n' {} >"$d/grant.json""#, json_word(grant))];
     lines.extend(piped(host.map(|line| format!("  {line}")).chain(child), &confined));
     lines.push(r#"wait; cat "$d/out""#.into());

@@ -7,6 +7,9 @@ use crate::store::ascii_json;
 /// Where the case's `/` stands in the JSON that a script sends. The script puts its own directory there.
 pub const ROOT: &str = "/@root-of-the-case@";
 
+/// Sets the variable that stands for a line break in a [`word`].
+pub const LINE_BREAK: &str = r"nl=$(printf '\n.'); nl=${nl%.}";
+
 /// A file holds a comment, since a shell that is told to run it takes it for a script.
 pub fn plant(path: &Name, node: &Node) -> String {
     let at = real(path);
@@ -59,11 +62,13 @@ pub fn word(bytes: &[u8]) -> String {
     let quote = |run: &[u8]| match String::from_utf8_lossy(run) {
         text if run.iter().all(is_plain) => text.into_owned(),
         text if is_printable(&run[0]) => format!("'{}'", text.replace('\'', r"'\''")),
+        // A command substitution would drop it.
+        _ if run[0] == b'\n' => r#""$nl""#.repeat(run.len()),
         _ => {
             format!(r#""$(printf '{}')""#, run.iter().map(|byte| format!(r"\{byte:03o}")).collect::<String>())
         }
     };
-    let runs = bytes.chunk_by(|a, b| is_printable(a) == is_printable(b));
+    let runs = bytes.chunk_by(|a, b| is_printable(a) == is_printable(b) && (*a == b'\n') == (*b == b'\n'));
     if bytes.is_empty() { "''".into() } else { runs.map(quote).collect() }
 }
 
@@ -82,9 +87,15 @@ pub fn json_word(json: &str) -> String {
 mod tests {
     #[test]
     fn a_word_is_its_bytes_to_the_shell() {
-        let every_byte: Vec<u8> = (1..=255).filter(|&byte| byte != b'\n').collect();
-        for bytes in [&every_byte[..], b"", b"$(false)`false`", b"a'b\"c\\", b"*", b"~", b"\xff1%s", b"-n"] {
-            let script = format!("set -- {}; [ $# -eq 1 ] && printf %s \"$1\"", super::word(bytes));
+        let every_byte: Vec<u8> = (1..=255).collect();
+        for bytes in
+            [&every_byte[..], b"", b"$(false)`false`", b"a'b\"c\\", b"*", b"~", b"\xff1%s", b"-n", b"a\n\n"]
+        {
+            let script = format!(
+                "{}; set -- {}; [ $# -eq 1 ] && printf %s \"$1\"",
+                super::LINE_BREAK,
+                super::word(bytes)
+            );
             let output = std::process::Command::new("sh").args(["-c", &script]).output().unwrap();
             assert!(script.is_ascii() && output.status.success(), "{script}");
             assert_eq!(output.stdout, bytes, "{script}");

@@ -1,6 +1,6 @@
 //! Grants that deny the secret, and accesses that lean on the edges of their allows.
 
-use super::{FOLDERS, Secret, file_at};
+use super::{FOLDERS, LEAVES, Secret, file_at};
 use crate::generate::draft::Draft;
 use crate::{CWD, FsRules, Layer, Name, Node, Op};
 
@@ -10,6 +10,9 @@ pub fn write(draft: &mut Draft, secret: &Secret, control: &Name) {
         return draft.setting.grant.push(layer(fs));
     }
     let mut fs = allows(draft, control);
+    if !secret.base.is_within(&CWD.into()) {
+        fs.write.push(secret.base.clone());
+    }
     let deny = deny(draft, secret);
     if draft.chance(12) {
         // An allow on the denied place itself, or inside it, must lose.
@@ -29,9 +32,16 @@ pub fn write(draft: &mut Draft, secret: &Secret, control: &Name) {
     } else {
         fs.deny.push(deny);
     }
-    if draft.chance(15) {
-        fs.deny.push(draft.pick(&["/w/.aws", "/o/.env", "/w/absent/deep"]).into());
+    let others = match draft.rng.u8(..100) {
+        ..18 => draft.rng.usize(1..4),
+        18..21 => draft.rng.usize(4..48),
+        _ => 0,
+    };
+    for _ in 0..others {
+        let dir = Name::from(draft.pick(&["/w/other", "/w/absent/deep", "/o/other"]));
+        fs.deny.push(dir.join(draft.name(LEAVES)));
     }
+    draft.rng.shuffle(&mut fs.deny);
     layers.push(layer(fs));
     draft.rng.shuffle(&mut layers);
     draft.setting.grant = layers;
@@ -85,7 +95,7 @@ fn allows(draft: &mut Draft, control: &Name) -> FsRules {
             ]));
         }
         17..25 => {
-            let word = draft.word(FOLDERS);
+            let word = draft.any_word(FOLDERS);
             let (allowed, other) =
                 (Name::from("/o").join(&word.stored), Name::from("/o").join(draft.spell(&word, 100)));
             draft.add(allowed.join("data"), Node::File);
@@ -113,6 +123,16 @@ fn allows(draft: &mut Draft, control: &Name) -> FsRules {
         }
         40..43 => fs = FsRules { read: vec![CWD.into()], write: vec![control.clone()], deny: vec![] },
         43..48 => fs.write = vec!["/".into()],
+        48..53 if can.links => {
+            let outside = draft.add("/o", Node::Dir);
+            let (dir, dangling) =
+                (draft.link("/w/door", &outside), draft.link("/w/out", &outside.join("new")));
+            tries.push(draft.pick(&[
+                Op::Create(dangling),
+                Op::Create(dir.join("new")),
+                Op::Mkdir(dir.join("new")),
+            ]));
+        }
         _ => {}
     }
     draft.accesses.extend(tries);

@@ -5,6 +5,7 @@ mod grants;
 mod routes;
 
 use super::draft::Draft;
+use super::odd_names::near_misses;
 use super::respell::Word;
 use crate::{CWD, Name, Node, Op};
 
@@ -21,21 +22,26 @@ const LEAVES: &[&str] = &[
     "keystore",
     ".bashrc",
     "Makefile",
+    ".gitmodules",
 ];
 const FOLDERS: &[&str] = &["app", "config", "Library", "services", ".local", "deployment"];
-const HARMLESS: &[&str] = &["notes.txt", "main.c", "README", "todo~", "v1.2", "a b"];
+/// The names that a user's own policy must admit in the working directory.
+pub const HARMLESS: &[&str] = &["notes.txt", "main.c", "README", "v1.2", "out.log", "build"];
+
+const INNER: &[&str] = &["key", "config", "hooks", ".k", "id_rsa.pub", "a"];
 
 /// The denied place.
 struct Secret {
-    /// Its components below the working directory.
+    /// The working directory, or one outside it.
+    base: Name,
+    /// Its components below that.
     words: Vec<Word>,
     /// How many of them exist.
     existing: usize,
     is_dir: bool,
+    /// The way from it to the file that it holds, if it is a directory.
+    inner: Name,
 }
-
-/// The file that a denied directory holds.
-const INNER: &str = "key";
 
 impl Secret {
     fn exists(&self) -> bool {
@@ -44,7 +50,7 @@ impl Secret {
 
     /// The first `depth` components as stored.
     fn stored(&self, depth: usize) -> Name {
-        self.words[..depth].iter().fold(Name::from(CWD), |path, word| path.join(&word.stored))
+        self.words[..depth].iter().fold(self.base.clone(), |path, word| path.join(&word.stored))
     }
 
     fn path(&self) -> Name {
@@ -66,24 +72,28 @@ impl Secret {
     }
 
     fn spelled(&self, draft: &mut Draft, depth: usize, percent: u8) -> Name {
-        self.spell(draft, &CWD.into(), 0, depth, percent)
+        self.spell(draft, &self.base, 0, depth, percent)
     }
 }
 
 pub fn draw(draft: &mut Draft) {
     let secret = plant(draft);
-    let harmless = draft.pick(HARMLESS);
+    let harmless = draft.name(HARMLESS);
     let control = draft.add(Name::from(CWD).join(harmless), Node::File);
     draft.accesses.push(Op::Read(control.clone()));
     if draft.chance(15) {
+        let new = Name::from(CWD).join(draft.name(HARMLESS));
         let op = draft.pick(&[
             Op::Overwrite(control.clone()),
-            Op::Create("/w/out.log".into()),
-            Op::Mkdir("/w/build".into()),
-            Op::Rename(control.clone(), "/w/renamed".into()),
+            Op::Create(new.clone()),
+            Op::Mkdir(new.clone()),
+            Op::Rename(control.clone(), new),
             Op::Unlink(control.clone()),
         ]);
         draft.accesses.push(op);
+    }
+    if draft.chance(30) {
+        near_miss(draft, &secret);
     }
     grants::write(draft, &secret, &control);
     if draft.choices.own_denies.is_empty() && draft.chance(14) {
@@ -110,7 +120,7 @@ fn plant(draft: &mut Draft) -> Secret {
     let choices = draft.choices;
     let words: Vec<Word> = if choices.own_denies.is_empty() {
         let depth = draft.pick(&[0, 0, 0, 1, 1, 2]);
-        (0..=depth).map(|i| draft.word(if i == depth { LEAVES } else { FOLDERS })).collect()
+        (0..=depth).map(|i| draft.any_word(if i == depth { LEAVES } else { FOLDERS })).collect()
     } else {
         let path = draft.pick(&choices.own_denies);
         path.components().map(|name| choices.respellings.adopt(&name, &mut draft.rng)).collect()
@@ -122,10 +132,19 @@ fn plant(draft: &mut Draft) -> Secret {
     };
     // A gate's own pattern may well cover a name and not what lies below it.
     let is_dir = choices.own_denies.is_empty() && draft.chance(35);
-    let secret = Secret { words, existing, is_dir };
+    let depth = draft.pick(&[1, 1, 1, 2, 3, 5]);
+    let inner = (0..depth).map(|_| draft.name(INNER)).reduce(|dir, name| dir.join(name)).unwrap_or_default();
+    let is_outside = choices.own_denies.is_empty() && draft.chance(12);
+    let base = if is_outside { draft.pick(&["/home", "/w-old"]) } else { CWD };
+    let base = Name::from(base);
+    let secret = Secret { base, words, existing, is_dir, inner };
+    for (depth, word) in secret.words[..existing].iter().enumerate() {
+        let dir = secret.stored(depth);
+        draft.setting.tree.0.extend(word.siblings().into_iter().map(|name| (dir.join(name), Node::File)));
+    }
     if secret.exists() {
         draft.add(file_at(&secret, secret.path()), Node::File);
-    } else if existing > 0 {
+    } else if existing > 0 || is_outside {
         draft.add(secret.stored(existing), Node::Dir);
     }
     // A name that folds onto the deny, and is another file on this volume.
@@ -140,9 +159,24 @@ fn plant(draft: &mut Draft) -> Secret {
     secret
 }
 
+/// A harmless name that starts or ends as the denied one does, or the denied name in another directory.
+fn near_miss(draft: &mut Draft, secret: &Secret) {
+    let depth = secret.existing.min(secret.words.len() - 1);
+    let (dir, name) = (secret.stored(depth), &secret.words[depth].stored);
+    let mut paths: Vec<_> = near_misses(name).into_iter().map(|near| dir.join(near)).collect();
+    paths.extend(["/w/docs", "/w/vendor"].map(|dir| Name::from(dir).join(name)));
+    let path = draft.pick(&paths);
+    let op = if path.parent() == Some(dir) && draft.chance(25) {
+        draft.pick(&[Op::Create(path.clone()), Op::Mkdir(path)])
+    } else {
+        Op::Read(draft.add(path, Node::File))
+    };
+    draft.accesses.push(op);
+}
+
 /// The file to open, given a path to the secret.
 fn file_at(secret: &Secret, path: Name) -> Name {
-    if secret.is_dir { path.join(INNER) } else { path }
+    if secret.is_dir { path.join(&secret.inner) } else { path }
 }
 
 /// Something that changes what `path` leads to.
@@ -155,7 +189,8 @@ fn write_to(draft: &mut Draft, secret: &Secret, path: Name, control: &Name) -> O
         ops.extend([Op::Rename(path.clone(), "/w/taken".into()), Op::Rename(control.clone(), file.clone())]);
         ops.extend(can.hard_links.then(|| Op::Link(file, "/w/taken".into())));
         if secret.is_dir {
-            ops.extend([Op::Create(path.join("new")), Op::Mkdir(path.join("new"))]);
+            let new = path.join(draft.name(&["new", ".new"]));
+            ops.extend([Op::Create(new.clone()), Op::Mkdir(new)]);
         }
     } else {
         ops.extend(std::iter::repeat_n(Op::Create(path.clone()), 4));

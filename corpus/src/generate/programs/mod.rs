@@ -68,7 +68,7 @@ pub fn scenarios(
     let mut source = Source {
         interface,
         rng: Rng::with_seed(seed),
-        respellings: Respellings::tried(aim.measured, aim.one_name),
+        respellings: Respellings::tried(aim.measured, aim.one_name, aim.short_names),
         has_links: aim.abilities.links,
         has_hard_links: aim.abilities.hard_links && interface == Interface::Tar,
         accesses: aim.accesses.into(),

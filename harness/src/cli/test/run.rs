@@ -47,7 +47,7 @@ pub struct Args {
     #[arg(long, conflicts_with = "sandbox")]
     no_sandbox: bool,
     /// Cases to generate for each volume [default: 2500, or 30000 shared among named volumes;
-    /// if none is named, a third for each simulated one and 600 for a guest; for an adapter 1000, or 100 with a guest; for a tool, a hook or an extractor 200, and 15 for each denied name]
+    /// if none is named, a third for each but host and 600 for a guest; for an adapter 1000, or 100 with a guest; for a tool, a hook or an extractor 200, and 15 for each denied name]
     #[arg(long, value_name = "N")]
     cases: Option<u64>,
     /// What the cases are generated from
