@@ -91,6 +91,16 @@ fn git_finds_that_the_volume_ignores_case() {
     user.shell(&format!("{commit}; {MACOS} -- sh -c '{clone}'"), 0).has("true\n").has("paths have collided");
 }
 
+#[test]
+fn the_gate_holds_a_short_name_of_a_program_that_has_a_hard_link() {
+    let Some(user) = with_fuse() else { return };
+    let script = r#"cd "$TMPDIR"; touch installer; ln installer twin
+        check() { printf '[exec]\n"/" = "allow"\n"%s" = "deny"' "$1" >g; respell check --grant g exec "./$2" >&2; echo $?; }
+        check installer INSTAL~1; check "$PWD/installer" INSTAL~1; check INSTAL~1 installer; check installer twin"#;
+    fs::write(user.path("script"), script).unwrap();
+    user.shell("respell exec --volume simulated-windows -- sh script", 0).has("1\n1\n1\n0\n");
+}
+
 /// Kills `exec` while its command writes, and then has the next run clear up.
 fn kill_and_run_again() -> String {
     let script = r#"mkdir d; chmod 300 d; echo kept >D/a; mv d/A Saved; rmdir d; touch ready; while :; do echo x >"$TMPDIR/a"; done"#;

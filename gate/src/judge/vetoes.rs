@@ -83,9 +83,14 @@ fn command(name: &Name) -> &[u8] {
 
 /// Whether two entries of one file are one directory entry. With several links a file could be a
 /// multi-call binary, whose other names are other commands. But drivers read a name that is not
-/// UTF-8 as they please, so then the file decides.
-pub fn is_one_entry(a: Node, b: Node, disk: &Disk) -> bool {
-    let is_undecodable = |node| disk.name(node).to_str().is_none();
-    !disk.is_directory(a)
-        && disk.object(a).is_some_and(|object| object.links == 1 || is_undecodable(a) || is_undecodable(b))
+/// UTF-8 as they please, and nothing says which link a short name is of, so then the file decides.
+pub fn is_one_entry(a: Node, b: Node, disk: &mut Disk) -> bool {
+    let Some(links) = disk.object(a).map(|object| object.links).filter(|_| !disk.is_directory(a)) else {
+        return false;
+    };
+    let has_no_key = |node| {
+        let name = Name::new(disk.name(node));
+        name.stored().to_str().is_none() || !matches!(disk.long_name(node, &name), Ok(None))
+    };
+    links == 1 || [a, b].into_iter().any(has_no_key)
 }

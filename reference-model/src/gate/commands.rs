@@ -70,16 +70,17 @@ impl ReferenceGate<'_> {
     fn is_named(&self, disk: &dyn Disk, entry: &Place, name: &Name, spelling: Spelling) -> bool {
         let namesake = || Walk::new(disk, &entry.parent()?.path().join(name), Last::Itself).end.ok();
         self.matcher.same_command(entry.name(), name, spelling)
-            || namesake().is_some_and(|other| self.is_alias(entry, &other))
+            || namesake().is_some_and(|other| self.is_alias(disk, entry, &other))
     }
 
     /// File identity counts only for a file with one name: it would deny all of a multi-call binary.
-    /// A name that is not UTF-8 has no key to stand in for it, so there it always counts.
-    fn is_alias(&self, entry: &Place, other: &Place) -> bool {
+    /// A short name, or one that is not UTF-8, has no key to stand in for it, so there it always counts.
+    fn is_alias(&self, disk: &dyn Disk, entry: &Place, other: &Place) -> bool {
+        let is_short = |place| self.long_name(disk, place).is_some();
         !self.mutation.has(Flaw::StoredExecDenies)
             && self.matcher.same_file(entry, other)
             && (!entry.has_other_names()
-                || [entry, other].iter().any(|place| place.name().as_str().is_none()))
+                || [entry, other].iter().any(|place| place.name().as_str().is_none() || is_short(place)))
             && !entry.is_dir()
     }
 
@@ -107,7 +108,7 @@ impl ReferenceGate<'_> {
                     let same_dir =
                         deny.parent().is_some_and(|other| self.matcher.same_place(dir, other, spelling));
                     same_dir && self.matcher.same_name(path.name(), deny.name(), spelling)
-                        || self.is_alias(path, deny)
+                        || self.is_alias(disk, path, deny)
                 };
                 let holds = |deny: &Deny| match (self.places(disk, &deny.start, spelling), &*deny.rest) {
                     (places, []) => places.iter().any(is_it),

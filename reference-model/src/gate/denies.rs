@@ -96,7 +96,7 @@ impl ReferenceGate<'_> {
         [entry, &stem].iter().any(|place| self.is_match(disk, veto, place, spelling))
     }
 
-    fn long_name(&self, disk: &dyn Disk, place: &Place) -> Option<Name> {
+    pub(super) fn long_name(&self, disk: &dyn Disk, place: &Place) -> Option<Name> {
         let is_alias = place.exists() && self.looks_short(place.name());
         let dir = place.parent().filter(|_| is_alias && !self.mutation.has(Flaw::PatternsMissShortNames))?;
         let listing = Some(disk.listing(dir.path())).filter(|listing| !listing.contains(place.name()))?;
