@@ -5,7 +5,8 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use respell_corpus::{Access, Case, Disk, Op, Setting};
-use respell_model::gate::{BlindSpot, Mutation, ReferenceGate};
+use respell_model::gate::{BlindSpot, Mutation, ReferenceGate, Refusal};
+use respell_model::truth::object_at;
 use respell_probes::case::{LiveDisk, LiveTree};
 
 use super::session::{Ask, Response, Session};
@@ -40,7 +41,14 @@ impl Session for Witnesses {
         let verdict = move |disk: &dyn Disk, op: &Op| {
             let Err(refusal) = gate.admits(disk, op) else { return Verdict::Allow };
             if matches!(op.access(), Access::Read | Access::Write) {
-                for at in gate.overlooking(&self.spots, disk, op.target(), refusal) {
+                // A refusal out of mere caution, or of an access that fails by itself, would show no hole.
+                let is_sure = |&at: &usize| match self.spots[at] {
+                    BlindSpot::CodePoint(_) => matches!(op, Op::Create(_)),
+                    _ => refusal == Refusal::Denied && object_at(disk, op.target()).is_some(),
+                };
+                for at in
+                    gate.overlooking(&self.spots, disk, op.target(), refusal).into_iter().filter(is_sure)
+                {
                     let mut found = self.found.lock().unwrap_or_else(PoisonError::into_inner);
                     found[at].get_or_insert_with(|| Case { setting: setting.clone(), access: op.clone() });
                 }
