@@ -31,9 +31,10 @@ jobs:
       matrix:
         shard: [1, 2]
         volumes:
-          - host,ntfs-3g,exfat-fuse
+          - host,ntfs-3g*,exfat-fuse
           - ext4-casefold*,f2fs-casefold,tmpfs-casefold
           - vfat,exfat,ntfs3,xfs-ci
+          - ntfs-linux,cifs-samba
           - hfsplus-linux,apfs-linux-*
           - zfs-sensitive-*
           - zfs-insensitive-*

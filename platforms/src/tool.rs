@@ -79,8 +79,9 @@ impl Tool {
         // With the loader and libraries of its own release, a program runs on any distribution.
         let libraries = toolbox.join("lib/x86_64-linux-gnu");
         let mut search = libraries.clone().into_os_string();
-        search.push(":");
-        search.push(toolbox.join("usr/lib/x86_64-linux-gnu"));
+        for more in ["usr/lib/x86_64-linux-gnu", "usr/lib/x86_64-linux-gnu/samba"] {
+            search.extend([":".as_ref(), toolbox.join(more).as_os_str()]);
+        }
         let mut command = Command::new(libraries.join("ld-linux-x86-64.so.2"));
         command.arg("--library-path").arg(search).arg(&self.path);
         command

@@ -136,7 +136,7 @@ fn every_volume_mounts_and_keeps_its_files() {
             let cold = mounted.drop_caches().unwrap();
             assert_eq!(fs::read_to_string(mounted.root().join("name")).unwrap(), "kept");
             let folds = mounted.root().join("NAME").exists();
-            let sensitive = ["zfs-sensitive", "zfs-mixed", "apfs-linux-cs", "host"];
+            let sensitive = ["zfs-sensitive", "zfs-mixed", "apfs-linux-cs", "ntfs-3g-streams", "host"];
             assert_eq!(folds, !sensitive.iter().any(|prefix| argument().starts_with(prefix)));
             eprintln!("{:?}, cold: {cold}", mounted.provenance());
         }

@@ -70,7 +70,7 @@ pub enum Suite {
     Bookworm,
     /// Linux 6.12, with ntfs3.
     Trixie,
-    /// The newest Linux, with casefolding on tmpfs and `lookup_mode` on f2fs.
+    /// The newest Linux, with the ntfs driver, casefolding on tmpfs and `lookup_mode` on f2fs.
     TrixieBackports,
 }
 
@@ -88,6 +88,8 @@ pub enum Driver {
     },
     /// An OpenZFS pool on a file, whose root dataset has these properties.
     Zfs(ZfsDataset),
+    /// A Samba server with its default rules for names, on the guest's loopback.
+    Samba,
 }
 
 /// The properties of an OpenZFS dataset that bear on names.
@@ -174,6 +176,7 @@ impl Recipe {
             Driver::Kernel(filesystem) => filesystem,
             Driver::Fuse { .. } => "fuse",
             Driver::Zfs(_) => "zfs",
+            Driver::Samba => "cifs",
         }
     }
 
@@ -184,6 +187,7 @@ impl Recipe {
             Driver::Kernel(_) => None,
             Driver::Fuse { program, .. } => Some(program),
             Driver::Zfs(_) => Some("zpool"),
+            Driver::Samba => Some("smbd"),
         };
         formatter.into_iter().chain(driver).collect()
     }

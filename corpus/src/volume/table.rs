@@ -58,6 +58,11 @@ volumes! {
         driver: Driver::Fuse { program: "lowntfs-3g", needs_device: false },
         ..recipe("fuse", &["ntfs-3g"], MKNTFS, "ignore_case")
     }),
+    // lowntfs-3g, which alone can ignore case, has no such streams.
+    Ntfs3gStreams => ("ntfs-3g-streams", "NTFS through ntfs-3g, with named streams", Recipe {
+        driver: Driver::Fuse { program: "ntfs-3g", needs_device: false },
+        ..recipe("fuse", &["ntfs-3g"], MKNTFS, "streams_interface=windows")
+    }),
     ExfatFuse => ("exfat-fuse", "exFAT through FUSE", Recipe {
         driver: Driver::Fuse { program: "mount.exfat-fuse", needs_device: true },
         ..recipe("fuse", &["exfatprogs", "exfat-fuse"], MKEXFAT, "noatime")
@@ -91,6 +96,18 @@ volumes! {
         suite: Suite::Trixie,
         modules: &["nls_utf8"],
         ..recipe("ntfs3", &["ntfs-3g"], MKNTFS, "nocase,iocharset=utf8")
+    }),
+    NtfsLinux => ("ntfs-linux", "NTFS through the ntfs driver of Linux 7, ignoring case", Recipe {
+        suite: Suite::TrixieBackports,
+        modules: &["nls_utf8"],
+        ..recipe("ntfs", &["ntfs-3g"], MKNTFS, "nocase,iocharset=utf8")
+    }),
+    CifsSamba => ("cifs-samba", "a Samba share, through Linux's SMB client", Recipe {
+        driver: Driver::Samba,
+        suite: Suite::TrixieBackports,
+        modules: &["dns_resolver", "nls_utf8", "gcm", "ccm"],
+        // The client falls back to `noserverino` anyway, once a directory is found under two spellings.
+        ..recipe("cifs", &["samba"], "", "sec=none,nosharesock,noserverino,mapposix,mfsymlinks,iocharset=utf8")
     }),
     XfsCi => ("xfs-ci", "XFS that ignores ASCII case", Recipe {
         modules: &["crc32c_generic"],

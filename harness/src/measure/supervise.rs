@@ -53,14 +53,15 @@ impl Target {
         !matches!(self, Self::Mounted(_, mounted) if !mounted.is_scratch_image())
     }
 
-    /// Whether each lookup reads the whole directory, or each create searches it for a free short name.
+    /// Whether a lookup reads the whole directory, or a create searches it for a free short name.
     pub(super) fn is_linear(&self) -> bool {
-        use VolumeId::{Exfat, ExfatFuse, Ntfs8dot3, Vfat};
+        use VolumeId::{CifsSamba, Exfat, ExfatFuse, Ntfs8dot3, Vfat};
         let filesystem = match self {
             Self::Mounted(_, mounted) if !mounted.is_scratch_image() => mounted.provenance().driver,
-            _ => return [Vfat, Exfat, ExfatFuse, Ntfs8dot3].contains(&self.id().real()),
+            _ => return [Vfat, Exfat, ExfatFuse, CifsSamba, Ntfs8dot3].contains(&self.id().real()),
         };
-        filesystem.to_lowercase().contains("fat") || filesystem == "msdos"
+        filesystem.to_lowercase().contains("fat")
+            || ["msdos", "cifs", "smb3", "smbfs"].contains(&&*filesystem)
     }
 }
 

@@ -21,7 +21,7 @@ const LINKS_ARE_CHEAP: [&str; 5] = ["ext4", "f2fs", "tmpfs", "xfs", "zfs"];
 /// The directories of batches are spread over others, whose lookups may be linear too.
 const BATCHES_A_DIRECTORY: usize = 64;
 /// The journal shows life after so many lookups.
-const NAMES_A_SCREEN: usize = 16_384;
+const NAMES_A_SCREEN: usize = 4096;
 const BATCHES_A_NOTICE: usize = 2000;
 
 /// The guest's half of a sweep: mounts the volume and works on the plan in `workspace`.
@@ -74,20 +74,24 @@ fn screen(plan: &Plan, mounted: &Mounted, journal: &Journal) -> io::Result<()> {
     let batches = plan.batches.iter().filter(|batch| batch.frame != Frame::Bare && !batch.is_block());
     let names = batches.flat_map(|batch| batch.likely.iter().map(|member| batch.frame.name(&member)));
     let paired = plan.pairs.iter().flat_map(|(a, b)| [a.clone(), b.clone()]);
-    journal.write(&Event::Screening)?;
-    let spinning = spinning_names(&mounted.root().join("screen"), names.chain(paired).collect())?;
-    if spinning.is_empty() {
+    let has_spinning = |stem: &str, names: Vec<_>| {
+        let mut found = false;
+        for (index, names) in names.chunks(NAMES_A_SCREEN).enumerate() {
+            journal.write(&Event::Screening)?;
+            for name in spinning_names(&mounted.root().join(format!("{stem}{index}")), names.to_vec())? {
+                journal.write(&Event::Hung(name))?;
+                found = true;
+            }
+        }
+        io::Result::Ok(found)
+    };
+    if !has_spinning("likely", names.chain(paired).collect())? {
         return Ok(());
     }
     // Where some names spin, unlikely ones do too, and each would cost the whole of a large directory.
     let unlikely =
         plan.batches.iter().flat_map(|batch| batch.others.iter().map(|member| batch.frame.name(&member)));
-    let note = |names: Vec<_>| names.into_iter().try_for_each(|name| journal.write(&Event::Hung(name)));
-    note(spinning)?;
-    for (index, names) in unlikely.collect::<Vec<_>>().chunks(NAMES_A_SCREEN).enumerate() {
-        note(spinning_names(&mounted.root().join(format!("screen{index}")), names.to_vec())?)?;
-        journal.write(&Event::Screening)?;
-    }
+    has_spinning("unlikely", unlikely.collect())?;
     guest::power_off()
 }
 

@@ -2,6 +2,7 @@
 
 use respell_corpus::claims::{KeyId, Scope};
 use respell_corpus::sweep::{Answer, Frame, FrameResult, Members};
+use respell_corpus::volume::System;
 use respell_corpus::{Name, VolumeId};
 use respell_model::filesystem::{self, QUIRKS};
 use respell_reports::recording::Recording;
@@ -12,9 +13,9 @@ use super::classes::{Classes, Volume, apply};
 /// So many aliases are kept of the curated pairs, and as many of each frame.
 const ALIASES: usize = 6;
 
-/// Each volume that has a model, then any other that has a recording.
+/// Each volume that respell makes, then any other that has a recording.
 pub fn describe(classes: &Classes<'_>) -> Vec<survey::Volume> {
-    let known = VolumeId::all().filter(|&volume| filesystem::model(volume).is_some());
+    let known = VolumeId::all().filter(|&volume| !matches!(volume.system(), System::Any));
     let mut listed: Vec<_> = known.map(|volume| (volume.as_str(), volume.description())).collect();
     for id in classes.volumes.iter().map(|volume| volume.recording.id()) {
         if listed.iter().all(|(known, _)| *known != id) {

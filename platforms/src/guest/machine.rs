@@ -76,8 +76,10 @@ impl Machine {
         }
         let mut modules = Vec::new();
         if let Some(recipe) = recipe {
-            if !kernel.has(recipe.filesystem()) {
-                return Err(skip(format!("the guest lacks the {} module", recipe.filesystem())));
+            // The user's own kernel may do without a module that Debian's needs.
+            let helpers = recipe.modules.iter().copied().filter(|_| Kernel::own().is_none());
+            if let Some(module) = helpers.chain([recipe.filesystem()]).find(|module| !kernel.has(module)) {
+                return Err(skip(format!("the guest lacks the {module} module")));
             }
             modules.extend(recipe.modules);
             modules.push(recipe.filesystem());

@@ -12,8 +12,9 @@ use crate::guest::kernel::{IMAGE, Kernel, PLAIN_IMAGE};
 use crate::tool;
 
 impl Setup<'_> {
-    pub(super) fn fetch_kernel(&mut self, suite: Suite) -> Result<(), SetupError> {
-        if Kernel::fetched(suite).is_some() {
+    /// A kernel that an earlier release cut down may lack some of the `modules`.
+    pub(super) fn fetch_kernel(&mut self, suite: Suite, modules: &[&str]) -> Result<(), SetupError> {
+        if Kernel::fetched(suite).is_some_and(|kernel| modules.iter().all(|module| kernel.has(module))) {
             return Ok(());
         }
         let apt = self.apt(suite)?;
@@ -37,7 +38,7 @@ impl Setup<'_> {
         let tree = modules.join(&release).join("kernel");
         keep_only(&tree, &["arch", "crypto", "drivers", "fs", "lib", "net"])?;
         keep_only(&tree.join("drivers"), &["block", "cdrom", "virtio"])?;
-        keep_only(&tree.join("net"), &["9p"])?;
+        keep_only(&tree.join("net"), &["9p", "dns_resolver"])?;
         fs::rename(modules, kernel.join("lib/modules"))?;
         self.index_modules(&kernel)?;
 

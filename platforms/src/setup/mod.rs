@@ -83,7 +83,7 @@ pub fn run(
         let (programs, packages): (Vec<_>, Vec<_>) = guest::PROGRAMS.into_iter().unzip();
         setup.fetch_programs(&programs, &packages)?;
         if let (Some(recipe), None) = (volume.recipe(), Kernel::own()) {
-            setup.fetch_kernel(recipe.suite)?;
+            setup.fetch_kernel(recipe.suite, recipe.modules)?;
             setup.build_module(recipe.suite, recipe.filesystem())?;
             setup.decompress_kernel(recipe.suite)?;
         }

@@ -90,7 +90,7 @@ impl Setup<'_> {
         if !packages.contains(&format!("linux-headers-{}", self.release(suite)?)) {
             // The archive has moved on, and may no longer have the headers of the kernel in the cache.
             self.sh.remove_path(self.cache.kernel(suite))?;
-            self.fetch_kernel(suite)?;
+            self.fetch_kernel(suite, &[])?;
         }
         let headers = work.join(format!("usr/src/linux-headers-{}", self.release(suite)?));
         if headers.join("adapted").exists() {

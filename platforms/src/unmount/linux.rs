@@ -81,7 +81,7 @@ fn await_driver(volume: &Path, timeout: Duration) -> io::Result<()> {
     })
 }
 
-fn retry(timeout: Duration, attempt: impl Fn() -> io::Result<()>) -> io::Result<()> {
+pub fn retry(timeout: Duration, attempt: impl Fn() -> io::Result<()>) -> io::Result<()> {
     let start = Instant::now();
     loop {
         match attempt() {

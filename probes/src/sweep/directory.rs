@@ -36,11 +36,19 @@ impl Directory {
         })
     }
 
-    /// Creates a file exclusively, with a tag.
+    /// Creates a file exclusively, with a tag. A stream that has no times of its own goes without.
     pub fn create_tagged(&self, name: &Name, tag: usize) -> io::Result<()> {
-        let time = UNIX_EPOCH + Duration::from_secs(FIRST_TAG + TAG_STEP * tag as u64);
-        // Some FUSE drivers set a time only when they are given both.
-        self.create(name)?.set_times(FileTimes::new().set_accessed(time).set_modified(time))
+        match set_tag(&self.create(name)?, tag) {
+            Err(error) if error.kind() == io::ErrorKind::InvalidInput && name.as_bytes().contains(&b':') => {
+                Ok(())
+            }
+            tagged => tagged,
+        }
+    }
+
+    /// Tags the one entry, which may be the file that came with a stream.
+    pub fn tag_only_entry(&self, tag: usize) -> io::Result<()> {
+        set_tag(&File::options().write(true).open(self.path_of(&self.only_entry()?)?)?, tag)
     }
 
     /// The tag of the file that a name reaches, if it has one.
@@ -71,6 +79,12 @@ impl Directory {
         path.push(component(name)?.to_os_string().ok_or(io::ErrorKind::InvalidInput)?);
         Ok(path.into())
     }
+}
+
+fn set_tag(file: &File, tag: usize) -> io::Result<()> {
+    let time = UNIX_EPOCH + Duration::from_secs(FIRST_TAG + TAG_STEP * tag as u64);
+    // Some FUSE drivers set a time only when they are given both.
+    file.set_times(FileTimes::new().set_accessed(time).set_modified(time))
 }
 
 /// Keeps from the kernel what is no single name, and might lead out of the directory.

@@ -56,6 +56,9 @@ fn warm(stem: &Path, first: &Name, second: &Name, monitor: &mut dyn Monitor) -> 
         if let Err(error) = directory.create_tagged(first, TAG) {
             return Ok(PairOutcome::Refused { refused: refusal(error, first)? });
         }
+        if first.as_bytes().contains(&b':') && directory.tag(first)? != Some(TAG) {
+            directory.tag_only_entry(TAG)?;
+        }
     }
     if exclusive.tag(first)? != Some(TAG) {
         return Err(io::Error::other(

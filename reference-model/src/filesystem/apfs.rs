@@ -18,7 +18,9 @@ pub fn key(name: &str, folds_case: bool) -> Option<Units> {
 
 /// The first code point for which Apple refuses a name. Noncharacters have an age, but are refused.
 pub fn unassigned(name: &str) -> Option<char> {
-    name.chars().find(|&c| !APPLE.has(c) || CodePointSetData::new::<NoncharacterCodePoint>().contains(c))
+    name.chars()
+        .filter(|c| !c.is_ascii())
+        .find(|&c| !APPLE.has(c) || CodePointSetData::new::<NoncharacterCodePoint>().contains(c))
 }
 
 /// The driver decomposes and folds each character, and then reorders marks.

@@ -81,6 +81,8 @@ pub fn model(volume: VolumeId) -> Option<Model> {
     Some(Model(match volume {
         // A directory may be on any filesystem.
         V::Host | V::Wine | V::Dir => return None,
+        // Only their recordings speak for these.
+        V::Ntfs3gStreams | V::NtfsLinux | V::CifsSamba => return None,
         V::Simulated(real) => return model(*real),
         V::Ext4Casefold => Rule::Ext4 { strict: false },
         V::Ext4CasefoldStrict => Rule::Ext4 { strict: true },

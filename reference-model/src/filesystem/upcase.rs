@@ -42,6 +42,9 @@ impl UpcaseTable {
     /// Only pairs that map to each other are in a table, which keeps `ı` from `I` and `ſ` from `S`.
     /// exFAT makes an exception of the final sigma.
     fn upcase(self, c: char) -> char {
+        if c.is_ascii() {
+            return c.to_ascii_uppercase();
+        }
         let version = self.version();
         let upper = version.simple_uppercase(c);
         let paired = version.simple_lowercase(upper) == c || (self == Self::Exfat && c == '\u{3c2}');

@@ -13,6 +13,7 @@ use rustix::mount::MountFlags;
 use xshell::{Shell, cmd};
 
 use super::loop_device::LoopDevice;
+use super::samba;
 use crate::Scratch;
 use crate::cache::Cache;
 use crate::guest::{self, kernel::Kernel};
@@ -85,15 +86,20 @@ impl LinuxImage {
         let (image, point) = (self.directory.join(IMAGE), self.directory.join(MOUNT_POINT));
         let options = self.recipe.options;
         let device = || LoopDevice::attach(&image).map_err(failed_to("attach a loop device"));
-        let mount = |source: &Path, filesystem: &str| {
+        let mount_with = |source: &Path, filesystem: &str, options: &str| {
             let options = CString::new(options).map_err(failed_to("pass the mount options"))?;
             let flags = MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOATIME;
             rustix::mount::mount(source, &point, filesystem, flags, &*options).map_err(failed_to("mount it"))
         };
+        let mount = |source: &Path, filesystem: &str| mount_with(source, filesystem, options);
         match self.recipe.driver {
             Driver::Kernel(filesystem) if self.in_memory() => mount("none".as_ref(), filesystem),
             Driver::Kernel(filesystem) => mount(&device()?.path, filesystem),
             Driver::Zfs(_) => mount(pool_name(&self.directory).as_ref(), "zfs"),
+            Driver::Samba => {
+                let share = samba::share(&self.directory.join("share"))?;
+                mount_with(share.as_ref(), "cifs", &format!("{options},ip={}", samba::ADDRESS))
+            }
             Driver::Fuse { program, needs_device } => {
                 let device = needs_device.then(device).transpose()?;
                 let source = device.as_ref().map_or(&image, |device| &device.path);
@@ -146,9 +152,9 @@ fn forbid_linear_search(image: &Path) -> io::Result<()> {
 }
 
 fn driver_version(recipe: &Recipe) -> Result<String, MountError> {
-    if let Driver::Fuse { program, .. } = recipe.driver {
+    if let (Driver::Fuse { .. } | Driver::Samba, Some(program)) = (&recipe.driver, recipe.programs().pop()) {
         let printed = run_detached(Shell::new()?.cmd(program).arg("-V"))?;
-        return Ok(printed.lines().next().unwrap_or(program).into());
+        return Ok(printed.lines().next().unwrap_or(program).replace("Version", "cifs with Samba"));
     }
     // Only a module from outside the kernel's tree has a version of its own, and not each declares it.
     let name = recipe.filesystem();

@@ -3,6 +3,7 @@
 mod image;
 mod loop_device;
 mod mountable;
+mod samba;
 
 use std::io;
 use std::path::Path;

@@ -16,7 +16,8 @@ pub fn mountable(recipe: &'static Recipe) -> Result<(), String> {
     let filesystem = recipe.filesystem();
     let devices: &[_] = match recipe.driver {
         Driver::Kernel("apfs") if !guest::inside() => return Err("its driver can hang a kernel".into()),
-        Driver::Kernel(_) => &[],
+        Driver::Samba if !guest::inside() => return Err("its server is started only in a guest".into()),
+        Driver::Kernel(_) | Driver::Samba => &[],
         Driver::Fuse { needs_device: false, .. } => &["/dev/fuse"],
         Driver::Fuse { needs_device: true, .. } => &["/dev/fuse", loop_device::CONTROL],
         Driver::Zfs(_) => &["/dev/zfs"],
