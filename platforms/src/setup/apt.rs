@@ -95,8 +95,11 @@ impl Apt<'_> {
     }
 
     /// The `linux-*` packages that a metapackage stands for today, itself included.
+    ///
+    /// They are the suite's own, without security updates: its drivers' sources are released to build
+    /// against that kernel, and a guest's kernel guards nothing.
     pub fn kernel_packages(&self, metapackage: &str) -> Result<Vec<String>, SetupError> {
-        let plan = self.run(&self.state, &["install", "--simulate"], &[metapackage])?;
+        let plan = self.run(&self.state, &["install", "--simulate", "-t", &self.suite], &[metapackage])?;
         let names = plan.lines().filter_map(|line| line.strip_prefix("Inst ")?.split(' ').next());
         Ok(names.filter(|name| name.starts_with("linux-")).map(String::from).collect())
     }
@@ -104,7 +107,7 @@ impl Apt<'_> {
     /// Downloads just these packages, and unpacks them in `into`.
     pub fn extract(&self, packages: &[String], into: &Path) -> Result<(), SetupError> {
         let packages: Vec<_> = packages.iter().map(String::as_str).collect();
-        self.run(into, &["download"], &packages)?;
+        self.run(into, &["download", "-t", &self.suite], &packages)?;
         for deb in self.debs_in(into)? {
             unpack(self.sh, &deb, into)?;
             self.sh.remove_path(deb)?;
@@ -114,10 +117,7 @@ impl Apt<'_> {
 
     fn run(&self, directory: &Path, action: &[&str], packages: &[&str]) -> Result<String, ToolError> {
         let (_inside, state) = (self.sh.push_dir(directory), &self.state);
-        // Backports are taken only when asked for. To name any other suite would pass over its security updates.
-        let target = (self.suite.ends_with("-backports") && !packages.is_empty())
-            .then(|| format!("-t={}", self.suite));
-        tool::run(cmd!(self.sh, "apt-get -q -c {state}/apt.conf {target...} {action...} {packages...}"))
+        tool::run(cmd!(self.sh, "apt-get -q -c {state}/apt.conf {action...} {packages...}"))
     }
 
     fn debs_in(&self, directory: &Path) -> Result<Vec<PathBuf>, SetupError> {
