@@ -35,6 +35,9 @@ pub struct ShownBy {
     /// On these volumes; with none, on every volume that can hold the case.
     #[serde(default)]
     pub on: Vec<String>,
+    /// But not on these.
+    #[serde(default)]
+    pub not_on: Vec<String>,
 }
 
 /// All curated cases, by id.

@@ -121,7 +121,7 @@ impl<'a> Tally<'a> {
             curated.shows.iter().filter(|_| is_whole || self.tested.strictness != Strictness::Foreign)
         {
             let is_due = if witness.on.is_empty() {
-                answers.observed.is_some()
+                answers.observed.is_some() && witness.not_on.iter().all(|id| id != self.volume.as_str())
             } else {
                 witness.on.iter().any(|id| id == self.volume.as_str())
             };

@@ -74,9 +74,14 @@ pub fn sharing(a: &Path, b: &Path) -> io::Result<Sharing> {
     let (a, b) = (File::open(a)?, File::open(b)?);
     // Two descriptors show one path exactly when they share a directory entry. A worker has its own table.
     let entry = |file: &File| std::fs::read_link(format!("/proc/thread-self/fd/{}", file.as_raw_fd()));
+    // libfuse's path-based drivers show one number for inodes that the kernel keeps apart, as it does their locks.
+    let shares_locks = || {
+        let is_apart = a.try_lock().is_ok() && b.try_lock().is_ok();
+        a.unlock().and(b.unlock()).map(|()| !is_apart)
+    };
     Ok(if entry(&a)? == entry(&b)? {
         Sharing::Entry
-    } else if a.metadata()?.ino() == b.metadata()?.ino() {
+    } else if a.metadata()?.ino() == b.metadata()?.ino() && shares_locks()? {
         Sharing::Inode
     } else {
         Sharing::Object
