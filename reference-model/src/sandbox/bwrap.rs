@@ -149,10 +149,17 @@ impl Mechanism for Mounts {
         let links =
             Vec::from_iter(walks_of(disk, op).into_iter().flat_map(|walk| walk.links).map(|(link, _)| link));
         let slips_past_mask = places.iter().chain(&links).flat_map(Place::upwards).any(is_masked_object);
+        // A stream is an entry of its own to the kernel, beside the masked file that it belongs to.
+        let owner = |place: &Place| {
+            let name = place.path().last().filter(|_| breach.causes.0.contains(&Cause::Alias))?;
+            let file = &name.as_bytes()[..name.as_bytes().iter().position(|&byte| byte == b':')?];
+            Some(Place::physical(disk, &place.path().parent()?.join(file)))
+        };
+        let is_masked_stream = places.iter().filter_map(owner).any(|file| is_masked_object(&file));
         let moves_link = places.iter().any(Place::is_link) || matches!(op, Op::Symlink(..));
         match deny_state {
             _ if slips_past_mask && breach.causes.0.contains(&Cause::HardLink) => Some(Residual::OtherName),
-            _ if slips_past_mask => Some(Residual::MaskOneSpelling),
+            _ if slips_past_mask || is_masked_stream => Some(Residual::MaskOneSpelling),
             DenyState::WasAbsent => Some(Residual::AbsentDeny),
             DenyState::Replaced if self.detached => Some(Residual::MaskDetached),
             DenyState::Replaced => Some(Residual::NameReplaced),
