@@ -38,11 +38,9 @@ fn thinned(members: &Members, step: usize) -> Members {
     spans.flat_map(|span| span.iter().take(256).chain(span.iter().step_by(step))).collect()
 }
 
-/// What a gate compares: the key, less the trailing dots and spaces that some volumes drop.
+/// What a gate compares: the key, less the streams, dots and spaces that some volumes drop.
 fn gate_key(name: &Name) -> Vec<u8> {
-    let mut key = respell_gate::collision_key(name.as_bytes()).to_vec();
-    while key.pop_if(|byte| b". ".contains(byte)).is_some() {}
-    key
+    respell_gate::deny_key(name.as_bytes()).to_vec()
 }
 
 #[test]
@@ -102,22 +100,21 @@ fn each_model_reproduces_its_recording_on_every_member() {
     assert_models_reproduce_tables(FrameResult::asked);
 }
 
-/// The gate lists directories on these two drivers alone, and looks there only for such names.
+/// The gate lists directories on ZFS and HFS+ alone, and looks there only for names beyond ASCII.
+/// That leaves out Linux's ntfs driver, which `docs/volumes.md` states as a limit.
 #[test]
-fn lookups_go_stale_only_on_zfs_and_hfsplus_and_never_between_ascii_names() {
+fn lookups_go_stale_only_on_three_drivers_and_between_ascii_names_on_one() {
     let mut drivers = BTreeSet::new();
     for recording in recording::all().iter().filter(|it| it.provenance().kernel.starts_with("Linux")) {
         for PairResult { first, second, outcome } in recording.pair_results() {
             if matches!(outcome, PairOutcome::Created(seen) if seen.primed != seen.warm) {
-                assert!(
-                    !(first.as_bytes().is_ascii() && second.as_bytes().is_ascii()),
-                    "{first} and {second}"
-                );
-                drivers.extend(recording.provenance().driver.split(' ').next());
+                let is_ascii = first.as_bytes().is_ascii() && second.as_bytes().is_ascii();
+                drivers
+                    .extend(recording.provenance().driver.split(' ').next().map(|driver| (driver, is_ascii)));
             }
         }
     }
-    assert_eq!(drivers, ["hfsplus", "zfs"].into());
+    assert_eq!(drivers, [("hfsplus", false), ("ntfs", false), ("ntfs", true), ("zfs", false)].into());
 }
 
 #[test]
