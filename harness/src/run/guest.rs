@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use respell_corpus::VolumeId;
 use respell_platforms::guest::{Guest, Job as GuestJob};
 use respell_platforms::volume::{Capacity, Volume};
 use respell_reports::record::{self, Record};
@@ -52,6 +53,8 @@ pub(super) fn run(
         // A slow gate or launcher must run out of time first, for the guest to say what it was asked.
         stall: if job.plan.asks_other_programs(job.tested) {
             STALL + job.plan.request.answer_timeout() * GUEST_SLOWNESS * 3
+        } else if volume.id() == VolumeId::CifsSamba {
+            STALL * GUEST_SLOWNESS
         } else {
             STALL
         },

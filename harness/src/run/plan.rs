@@ -126,6 +126,10 @@ impl<'a> Plan<'a> {
             match (is_named || surveys && is_surveyed).then(|| availability(volume, tested)) {
                 None => {}
                 Some(Availability::Native) => plan.live.push(LiveVolume::Native(volume)),
+                // Each of its lookups is a round trip, which under emulation outlasts all the others together.
+                Some(Availability::Guest) if id == VolumeId::CifsSamba && !is_named => {
+                    plan.absent.push((volume, Skip::new("it takes minutes", "add --volume cifs-samba")))
+                }
                 Some(Availability::Guest) if is_named || request.all || stand_ins.contains(&id) => {
                     plan.live.push(LiveVolume::Guest(volume))
                 }

@@ -37,7 +37,7 @@ pub struct Args {
     /// Run in a fresh subdirectory of this directory
     #[arg(long, value_name = "PATH")]
     dir: Option<PathBuf>,
-    /// Run every volume that can, those that need a guest too
+    /// Run every volume that can, those that need a guest too, but for the slow cifs-samba
     #[arg(long)]
     all: bool,
     /// A sandbox to run under; repeatable [default: all that can, for the production gate]
