@@ -74,7 +74,10 @@ impl<'a> LiveDisk<'a> {
             system::content(&mut fs::File::open(path)?, true).map(|content| stable_hash(&content))
         };
         match kind {
-            Kind::Link(target) => Ok(stable_hash(target)),
+            // Two links may have one target. Samba, the one such volume with links, folds only case.
+            Kind::Link(target) => {
+                Ok(stable_hash(&(target, real.file_name().map(|name| name.to_string_lossy().to_uppercase()))))
+            }
             Kind::File | Kind::Executable => read(real),
             Kind::Dir => read(&real.join(MARKER)).or_else(|_| {
                 static MARKS: AtomicU64 = AtomicU64::new(0);
