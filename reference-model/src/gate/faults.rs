@@ -122,6 +122,8 @@ pub const FAULTS: &[Fault] = &[
     blind("denies-as-names", Host, reported::DENIES_AS_NAMES, "refuses a deny's last name in every directory"),
     flaw("trailing-dots-kept", Vfat, Flaw::TrailingDotsKept, "does not trim trailing dots and spaces"),
     flaw("invalid-bytes-trusted", XfsCi, Flaw::BytesAreTheirOwnKey, "lets a name that is not UTF-8 be made beside an absent deny"),
+    flaw("streams-kept", VolumeId::Ntfs3gStreams, Flaw::StreamsKept, "takes a stream of a denied file for another name"),
+    flaw("stand-ins-kept", VolumeId::CifsSamba, Flaw::StandInsKept, "does not read private-use characters as those that they stand in for"),
     flaw("inner-links-followed", Host, Flaw::InnerLinksFollowed, "follows a link that lies inside a deny"),
     flaw("hard-links-unsearched", Host, Flaw::HardLinksUnsearched, "misses a hard link to a file inside a deny"),
     flaw("denies-fail-open", Host, Flaw::DeniesFailOpen, "takes a deny that it cannot look up for an absent one"),
