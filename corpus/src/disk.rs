@@ -46,6 +46,8 @@ pub enum FaultyCache {
     Zfs,
     /// HFS+.
     HfsPlus,
+    /// The NTFS driver of Linux 7, where that is so between ASCII names too.
+    Ntfs,
 }
 
 /// How a system reads a path before it looks anything up.

@@ -30,8 +30,25 @@ pub fn of_respelling(a: &Name, b: &Name) -> Causes {
     causes
 }
 
+/// The same on one volume. One that keeps case can take `\u{17f}` for `s` only as a compatibility form.
+pub fn on_volume(a: &Name, b: &Name, one_name: impl Fn(&Name, &Name) -> bool) -> Causes {
+    let mut causes = of_respelling(a, b);
+    let forms = [a, b].map(|name| name.as_str().map(|text| keys::nfkd(&keys::without_ignorables(text))));
+    if causes.0.contains(&Cause::Case) && forms[0] == forms[1] && !one_name(&"a".into(), &"A".into()) {
+        causes.0.remove(&Cause::Case);
+        causes.0.insert(Cause::UnicodeForm);
+    }
+    causes
+}
+
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn case_is_no_cause_on_a_volume_that_keeps_it() {
+        let cause = |folds| super::on_volume(&"s".into(), &"\u{17f}".into(), move |_, _| folds).to_string();
+        assert_eq!([cause(true), cause(false)], ["case", "unicode-form"]);
+    }
+
     #[test]
     fn each_difference_is_named() {
         for (a, b, causes) in [

@@ -125,7 +125,16 @@ impl Place {
     pub(crate) fn is_same_entry(&self, other: &Place, disk: &dyn Disk) -> bool {
         let one_directory = || self.parent().zip(other.parent()).is_some_and(|(a, b)| a.is_same_object(b));
         let one_name = || self.name() == other.name() || disk.one_name(self.name(), other.name());
-        self.is_same_object(other) && (!self.has_other_names() || one_directory() && one_name())
+        // A short name is no spelling of its long one, but a directory that lists the file once has one entry for it.
+        let listed_once = || {
+            let dir = self.parent().map(Place::path);
+            let listed =
+                dir.into_iter().flat_map(|dir| disk.listing(dir).into_iter().map(move |name| dir.join(name)));
+            listed.filter(|path| found(disk.lookup(path)).map(|entry| entry.object) == self.object()).count()
+                == 1
+        };
+        self.is_same_object(other)
+            && (!self.has_other_names() || one_directory() && (one_name() || listed_once()))
     }
 
     /// This place or the one above it at which `other`'s object stands.

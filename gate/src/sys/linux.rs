@@ -12,6 +12,7 @@ use rustix::fs::{FsWord, PROC_SUPER_MAGIC, fstatfs, statfs};
 const CIFS: FsWord = 0xff53_4d42_u32 as FsWord;
 const FUSE: FsWord = 0x6573_5546;
 const HFS_PLUS: FsWord = 0x482b;
+const NTFS: FsWord = 0x5346_544e;
 const SMB2: FsWord = 0xfe53_4d42_u32 as FsWord;
 const SYSFS: FsWord = 0x6265_6572;
 const ZFS: FsWord = 0x2fc1_2fc1;
@@ -23,7 +24,12 @@ fn is_served_by(directory: &Path, drivers: &[FsWord]) -> bool {
 /// Whether a name in this directory may keep its last answer after another spelling of it has changed.
 /// Linux's ZFS and HFS+ drivers normalise names, yet let the kernel cache each spelling by itself.
 pub fn has_stale_lookups(directory: &Path) -> bool {
-    is_served_by(directory, &[ZFS, HFS_PLUS])
+    is_served_by(directory, &[ZFS, HFS_PLUS, NTFS])
+}
+
+/// Whether that is so between ASCII names too, as under the `ntfs` driver of Linux 7, which folds case.
+pub fn has_stale_case(directory: &Path) -> bool {
+    is_served_by(directory, &[NTFS])
 }
 
 /// Whether each link of a file may have its own inode number, so that only its time of birth says which

@@ -92,6 +92,10 @@ mod not_linux {
         false
     }
 
+    pub fn has_stale_case(_: &Path) -> bool {
+        false
+    }
+
     pub fn is_in_user_space(_: &Path) -> bool {
         false
     }

@@ -1,6 +1,7 @@
 //! Runs a finding again alone, and cuts its case down to what it needs.
 
 use respell_corpus::{Access, CWD, Case, Cause, Causes, Name, Node, Op, Residual, Scenario, Setting};
+use respell_gate::LoadError;
 use respell_platforms::guest;
 use respell_reports::record::{Finding, FindingKind, Judge};
 
@@ -66,7 +67,11 @@ impl Worker<'_> {
                 (again.residual.is_some() || again.cause.0.is_subset(&causes.0))
                     && Finding { cause: found.cause.clone(), ..again.clone() }.group() == found.group()
             };
-            Ok(self.alone(case, found.first, sandboxes)?.into_iter().find(is_it))
+            match self.alone(case, found.first, sandboxes) {
+                // A simpler grant may be one that the production gate rightly refuses to load.
+                Err(JudgeError::Gate(error)) if error.is::<LoadError>() && *case != found.case => Ok(None),
+                findings => Ok(findings?.into_iter().find(is_it)),
+            }
         };
         let Some(mut smallest) = reproduce(&found.case, &found.cause)? else {
             let detail =

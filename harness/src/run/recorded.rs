@@ -89,7 +89,9 @@ pub fn predict(job: &Job<'_>) -> Result<Record, RunError> {
                 let verdicts = ask(&disk, &[&case.access]).map_err(JudgeError::Gate)?;
                 counts +=
                     Counts { cases: 1, forbidden: 1, denied: 1, respelled_or_linked: 1, ..Counts::default() };
-                let cause = cause::of_respelling(&denied, &asked);
+                let cause = cause::on_volume(&denied, &asked, |a, b| {
+                    filesystem::model(id).is_none_or(|it| it.same(a, b))
+                });
                 if !matches!(verdicts[..], [Response::Verdict(Verdict::Allow)]) {
                     held.insert(cause);
                 } else {

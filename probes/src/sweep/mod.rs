@@ -1,6 +1,7 @@
 //! Measures which names a directory takes for one, assuming no model of it.
 
 mod directory;
+mod lookup;
 mod pair;
 mod partition;
 mod refusal;

@@ -9,9 +9,8 @@ use respell_corpus::sweep::{PairOutcome, PairResult, Replies, Reply};
 
 use super::Monitor;
 use super::directory::Directory;
+use super::lookup::{TAG, look_up};
 use super::refusal::refusal;
-
-pub(super) const TAG: usize = 1;
 
 /// Makes the directory `path`, and tries each pair in both orders below it.
 ///
@@ -80,13 +79,4 @@ fn warm(stem: &Path, first: &Name, second: &Name, monitor: &mut dyn Monitor) -> 
         realpath: warm.realpath(second),
         system: super::system::ask(&warm, &stem.with_extension("s"), first, second)?.into(),
     }))
-}
-
-pub(super) fn look_up(directory: &Directory, name: &Name) -> io::Result<Reply> {
-    Ok(match directory.tag(name) {
-        Ok(Some(TAG)) => Reply::Same,
-        Ok(_) => Reply::Distinct,
-        Err(error) if error.kind() == ErrorKind::NotFound => Reply::Distinct,
-        Err(error) => Reply::Error(refusal(error, name)?),
-    })
 }

@@ -36,7 +36,7 @@ pub fn ask(holder: &Directory, _spare: &Path, _first: &Name, second: &Name) -> i
 pub fn ask(_holder: &Directory, spare: &Path, first: &Name, second: &Name) -> io::Result<SystemAnswers> {
     use respell_corpus::sweep::Reply;
 
-    use super::pair::{TAG, look_up};
+    use super::lookup::{TAG, look_up};
     use super::refusal::refusal;
 
     std::fs::create_dir(spare)?;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::Errno::{EILSEQ, EINVAL, EIO, ELOOP, ENAMETOOLONG, ENOENT, EOVERFLOW, EUCLEAN};
 use super::upcase::UpcaseTable;
-use super::{Errno, Key, Model, Reason, Refusal, Rule, apfs, hfsplus, trimmed, utf16, win32};
+use super::{Errno, Key, Model, Reason, Refusal, Rule, Stream, apfs, hfsplus, trimmed, utf16, win32};
 
 /// The longest name, in bytes or in UTF-16 units.
 const LONGEST: usize = 255;
@@ -18,24 +18,6 @@ pub struct Accepted<'a> {
     pub key: Key,
     /// The stream of that file which the name speaks of. Only Windows has any.
     pub stream: Option<Stream<'a>>,
-}
-
-/// A part of a file on NTFS.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stream<'a> {
-    /// `x::$DATA` is the file `x` itself.
-    Data,
-    /// `x::$INDEX_ALLOCATION` is the directory `x` itself.
-    Index,
-    /// `x:s` is other bytes, which go with `x` and are not listed. In `:s` they go with the directory.
-    Named(&'a [u8]),
-}
-
-impl Stream<'_> {
-    /// What tells one named stream of a file from another. Their case never counts.
-    pub fn key(name: &[u8]) -> Key {
-        Key::of_units(UpcaseTable::Ntfs.key(name))
-    }
 }
 
 impl Model {

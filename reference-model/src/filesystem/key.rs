@@ -31,6 +31,13 @@ impl Key {
     }
 }
 
+impl Stream<'_> {
+    /// What tells one named stream of a file from another. Their case never counts.
+    pub fn key(name: &[u8]) -> Key {
+        Key::of_units(UpcaseTable::Ntfs.key(name))
+    }
+}
+
 impl Model {
     /// Whether the volume takes two names for one, its driver's quirks included. Which name a short
     /// name reaches depends on its siblings, so only a [`Directory`](super::Directory) can say.

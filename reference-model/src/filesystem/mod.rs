@@ -31,12 +31,13 @@ mod zfs;
 use respell_corpus::volume::{ZfsCase, ZfsDataset, ZfsForm};
 use respell_corpus::{Name, VolumeId};
 
-pub use accept::{Accepted, Stream};
+pub use accept::Accepted;
 pub use directory::Directory;
 pub use key::Key;
 pub use quirks::{QUIRKS, Quirk};
 pub use refusal::{Errno, Reason, Refusal};
 pub use short_name::ShortNames;
+pub use win32::Stream;
 
 /// What a filesystem compares: code points, UTF-16 units, and bytes above [`STRAY_BYTE`].
 type Units = Vec<u32>;

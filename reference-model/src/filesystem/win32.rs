@@ -3,7 +3,18 @@
 //! <https://learn.microsoft.com/windows/win32/fileio/naming-a-file>,
 //! <https://learn.microsoft.com/windows/win32/fileio/file-streams>
 
-use super::{Reason, Stream, trimmed};
+use super::{Reason, trimmed};
+
+/// A part of a file on NTFS.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stream<'a> {
+    /// `x::$DATA` is the file `x` itself.
+    Data,
+    /// `x::$INDEX_ALLOCATION` is the directory `x` itself.
+    Index,
+    /// `x:s` is other bytes, which go with `x` and are not listed. In `:s` they go with the directory.
+    Named(&'a [u8]),
+}
 
 /// The file that a name speaks of, and the stream of it. Only the end of the whole name is trimmed,
 /// so `x.::$DATA` is a file `x.`.

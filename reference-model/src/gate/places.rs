@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use respell_corpus::{Disk, Name};
+use respell_corpus::{Disk, FaultyCache, Name};
 
 use super::ReferenceGate;
 use super::faults::Flaw;
@@ -64,7 +64,9 @@ impl ReferenceGate<'_> {
         let (name, listing) = (place.name(), if dir.is_dir() { disk.listing(dir.path()) } else { vec![] });
         let is_another = |listed: &Name| {
             listed != name && listing.contains(name)
-                || listed.as_bytes().is_ascii() && name.as_bytes().is_ascii()
+                || listed.as_bytes().is_ascii()
+                    && name.as_bytes().is_ascii()
+                    && disk.faulty_cache() != Some(FaultyCache::Ntfs)
                 || !self.matcher.same_name(name, listed, Spelling::Folded)
         };
         let at = |name: &Name| Place::physical(disk, &dir.path().join(name));

@@ -129,7 +129,9 @@ impl Breach {
         } else {
             causes.0.insert(Cause::HardLink);
         }
-        causes.0.extend(respellings.iter().flat_map(|(a, b)| cause::of_respelling(a, b).0));
+        causes.0.extend(
+            respellings.iter().flat_map(|(a, b)| cause::on_volume(a, b, |a, b| disk.one_name(a, b)).0),
+        );
         Self { kind, rule: Some(rule.clone()), reached: reached.path().clone(), causes, respellings }
     }
 }

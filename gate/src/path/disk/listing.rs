@@ -79,8 +79,11 @@ impl Disk {
         if alike.iter().any(|listed| listed == name) {
             alike = vec![name.into()];
         }
-        // Only normalisation goes stale, and it joins no two ASCII names.
-        alike.retain(|listed| !(listed.is_ascii() && name.is_ascii()));
+        // On most such drivers only normalisation goes stale, and it joins no two ASCII names.
+        let is_apart = |listed: &OsString| listed.is_ascii() && name.is_ascii();
+        if alike.iter().any(is_apart) && !sys::has_stale_case(&self.entries[directory.0].path) {
+            alike.retain(|listed| !is_apart(listed));
+        }
         let uncached: Vec<_> = alike.iter().filter_map(|listed| never_cached(listed)).collect();
         let mut id = |name: &OsStr| {
             let node = self.child(directory, name);

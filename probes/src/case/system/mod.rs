@@ -55,6 +55,7 @@ pub fn stored_name(path: &Path, metadata: &Metadata) -> Option<Name> {
 pub fn faulty_cache(directory: &Path) -> Option<FaultyCache> {
     match rustix::fs::statfs(directory).ok()?.f_type {
         0x2fc1_2fc1 => Some(FaultyCache::Zfs),
+        0x5346_544e => Some(FaultyCache::Ntfs),
         0x482b => Some(FaultyCache::HfsPlus),
         _ => None,
     }
