@@ -5,7 +5,7 @@ use std::fmt;
 use respell_corpus::generate::{DEEPEST, LONGEST_NAME, MOST_LINKS, MOST_RULES};
 use respell_corpus::{CWD, Disk, Name};
 
-use super::matching::Spelling;
+use super::Spelling;
 use super::{ReferenceGate, Refusal};
 use crate::dialect::textual;
 use crate::keys;

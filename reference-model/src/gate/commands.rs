@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use respell_corpus::{Disk, Effect, ExecTarget, Name};
 
+use super::Spelling;
 use super::denies::Deny;
 use super::faults::Flaw;
-use super::matching::Spelling;
 use super::{ReferenceGate, Refusal};
 use crate::head::{Head, top_rule, vetoes};
 use crate::pattern::Component;

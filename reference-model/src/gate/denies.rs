@@ -3,8 +3,8 @@
 use respell_corpus::{Disk, Name};
 
 use super::ReferenceGate;
+use super::Spelling;
 use super::faults::Flaw;
-use super::matching::Spelling;
 use crate::dialect;
 use crate::pattern::{self, Component, spans};
 use crate::walk::Place;

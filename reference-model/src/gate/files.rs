@@ -2,9 +2,9 @@
 
 use respell_corpus::{Access, CWD, Disk, FsRules, Name, Sharing};
 
+use super::Spelling;
 use super::denies::Deny;
 use super::faults::Flaw;
-use super::matching::Spelling;
 use super::{ReferenceGate, Refusal};
 use crate::dialect::{as_judged, textual};
 use crate::pattern::Component;

@@ -5,16 +5,10 @@ use std::collections::HashMap;
 
 use respell_corpus::{Dialect, Name};
 
+use super::Spelling;
 use super::faults::{Flaw, Mutation};
 use crate::walk::Place;
 use crate::{dialect, keys};
-
-/// Whether names are compared under the key or byte for byte.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Spelling {
-    Stored,
-    Folded,
-}
 
 pub struct Matcher {
     mutation: Mutation,

@@ -40,6 +40,13 @@ pub enum Refusal {
     UnsafeName,
 }
 
+/// Whether names are compared under the key or byte for byte.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Spelling {
+    Stored,
+    Folded,
+}
+
 /// A loaded grant.
 pub struct ReferenceGate<'a> {
     mutation: Mutation,

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use respell_corpus::{Disk, FaultyCache, Name};
 
 use super::ReferenceGate;
+use super::Spelling;
 use super::faults::Flaw;
-use super::matching::Spelling;
 use crate::dialect::as_judged;
 use crate::filesystem::hfsplus::never_cached;
 use crate::walk::{Last, MOST_LINKS, Place, Walk, resolve};
