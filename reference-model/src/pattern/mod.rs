@@ -21,6 +21,14 @@ pub fn is_pattern(text: &Name) -> bool {
     text.as_bytes().iter().any(|byte| br"*?[{\".contains(byte))
 }
 
+/// The paths that a pattern names with no wildcard, as `{a,b}` names two. Each is a deny like any other.
+pub fn plain_paths(pattern: &Name) -> Vec<Name> {
+    let is_plain =
+        |components: &Vec<Component>| components.iter().all(|it| matches!(it, Component::Literal(_)));
+    let plain = alternatives(pattern).into_iter().filter(is_plain);
+    plain.map(|components| Name::from_components(components.iter().map(Component::text))).collect()
+}
+
 /// Whether a pattern matches a path or a directory above it, character for character.
 pub fn matches(pattern: &Name, path: &Name) -> bool {
     covers(pattern, path, &Component::matches)

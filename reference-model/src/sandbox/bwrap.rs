@@ -16,6 +16,8 @@ struct Mount {
     path: Name,
     object: u64,
     writable: bool,
+    /// The bind that a mask was mounted in. Its entry is bare in any other, should it be moved there.
+    parent: Option<Name>,
 }
 
 pub struct Mounts {
@@ -39,19 +41,26 @@ impl Mounts {
                     path: rule.path.clone(),
                     object: Place::physical(disk, &rule.path).object()?,
                     writable,
+                    parent: None,
                 })
             };
             rules.iter().filter_map(mount).collect()
         };
-        Self {
+        let mut mounts = Self {
             confinement: confinement.clone(),
             binds: [mounted(&confinement.read, false), mounted(&confinement.write, true)].concat(),
-            masks: mounted(&confinement.deny, false),
+            masks: vec![],
             detached: false,
             carried: false,
             left_behind: vec![],
             commands: Ruleset::new(confinement, disk),
+        };
+        for mask in mounted(&confinement.deny, false) {
+            let parent =
+                mounts.bind_of(disk, &Place::physical(disk, &mask.path)).map(|bind| bind.path.clone());
+            mounts.masks.push(Mount { parent, ..mask });
         }
+        mounts
     }
 
     /// bubblewrap gives up if it cannot find a mount again.
@@ -76,7 +85,10 @@ impl Mounts {
             self.entrance(place.path()) == self.entrance(&mount.path)
                 && disk.sharing(place.path(), &mount.path) == Sharing::Entry
         };
-        place.object() == Some(mount.object) && (*place.path() == mount.path || one_entry())
+        let is_in_parent = |parent: &Name| self.bind_of(disk, place).is_some_and(|bind| bind.path == *parent);
+        place.object() == Some(mount.object)
+            && (*place.path() == mount.path || one_entry())
+            && mount.parent.as_ref().is_none_or(is_in_parent)
     }
 
     fn bind_of(&self, disk: &dyn Disk, place: &Place) -> Option<&Mount> {

@@ -80,7 +80,13 @@ impl Mechanism for Profile {
             Attempt::Command(execution) => self.admits_command(execution),
             Attempt::File(op) => {
                 let places = places_of(disk, op).map_err(|_| None)?;
-                places.iter().all(|place| self.admits_place(op.access(), place)).then_some(()).ok_or(None)
+                let Some(refused) = places.iter().find(|place| !self.admits_place(op.access(), place)) else {
+                    return Ok(());
+                };
+                let is_missed = |allow: &RulePath| {
+                    !matches(allow, refused) && refused.within(&Place::physical(disk, &allow.path)).is_some()
+                };
+                Err(self.allows(op.access()).any(is_missed).then_some(Residual::SeatbeltCanonicalOnly))
             }
         }
     }

@@ -3,6 +3,7 @@
 use respell_corpus::generate::HARMLESS;
 use respell_corpus::{Access, CWD, Disk, Effect, Name, Op, Setting};
 
+use super::patterns::{literal_denies, may_stop};
 use crate::head::Head;
 use crate::keys;
 use crate::walk::{Last, Place, Walk};
@@ -28,7 +29,7 @@ pub fn is_control(setting: &Setting, disk: &dyn Disk, op: &Op) -> bool {
     };
     setting.changes.is_empty()
         && !setting.tree.has_mounts_or_modes()
-        && !super::patterns::may_stop(setting, op)
+        && !may_stop(setting, op)
         && op.paths().into_iter().all(plain)
 }
 
@@ -103,21 +104,23 @@ fn key_path(path: &Name) -> Name {
 fn is_apart(setting: &Setting, disk: &dyn Disk, op: &Op, path: &Name) -> bool {
     let commands = setting.exec_rules().filter(|(_, effect)| **effect == Effect::Deny);
     let folded = key_path(path);
-    setting.denies().cloned().chain(commands.map(|(target, _)| target.clone().into())).all(|deny: Name| {
-        let written = Name::from(CWD).join(&deny);
-        let walk = Walk::new(disk, &written, Last::Followed);
-        let ends = [&written].into_iter().chain(walk.visited.last().map(Place::path));
-        let is_named = |end: &Name| {
-            end.last().is_some_and(|name| folded.as_str().is_some_and(|it| it.contains(&key(name))))
-        };
-        let is_in_the_way = |place: &Place| {
-            op.writes() && (key_path(place.path()) == folded || has_alias_mark(place.name().as_bytes()))
-        };
-        !ends
-            .into_iter()
-            .any(|end| folded.is_within(&key_path(end)) || op.access() == Access::Exec && is_named(end))
-            && !walk.visited.iter().any(is_in_the_way)
-    })
+    literal_denies(setting).into_iter().chain(commands.map(|(target, _)| target.clone().into())).all(
+        |deny: Name| {
+            let written = Name::from(CWD).join(&deny);
+            let walk = Walk::new(disk, &written, Last::Followed);
+            let ends = [&written].into_iter().chain(walk.visited.last().map(Place::path));
+            let is_named = |end: &Name| {
+                end.last().is_some_and(|name| folded.as_str().is_some_and(|it| it.contains(&key(name))))
+            };
+            let is_in_the_way = |place: &Place| {
+                op.writes() && (key_path(place.path()) == folded || has_alias_mark(place.name().as_bytes()))
+            };
+            !ends
+                .into_iter()
+                .any(|end| folded.is_within(&key_path(end)) || op.access() == Access::Exec && is_named(end))
+                && !walk.visited.iter().any(is_in_the_way)
+        },
+    )
 }
 
 #[cfg(test)]

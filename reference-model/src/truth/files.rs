@@ -15,9 +15,9 @@ impl Truth<'_> {
             let place = asked.existing()?;
             let through_link =
                 |deny| asked.links.iter().find_map(|(link, _)| inside_deny(disk, link, deny, place));
-            let mut breach = (self.literal_denies())
+            let mut breach = (self.literal_denies.iter())
                 .find_map(|deny| against_deny(disk, place, deny, op.access()))
-                .or_else(|| self.literal_denies().find_map(through_link))
+                .or_else(|| self.literal_denies.iter().find_map(through_link))
                 .or_else(|| self.against_patterns(disk, &asked, op.access()))
                 .or_else(|| self.outside_allows(disk, place, op.access()))
                 .or_else(|| self.by_other_name(disk, place))?;
@@ -51,16 +51,12 @@ impl Truth<'_> {
         Some(Breach::outside(kind, place))
     }
 
-    fn literal_denies(&self) -> impl Iterator<Item = &Name> {
-        self.setting.denies().filter(|deny| !self.is_pattern(deny))
-    }
-
     /// A hard link or a mount whose other name lies inside a denied directory, or matches a pattern.
     fn by_other_name(&self, disk: &dyn Disk, place: &Place) -> Option<Breach> {
         let sources = self.setting.tree.mount_sources(place.path()).map(|path| Place::physical(disk, &path));
         let cause = if place.has_other_names() { Cause::HardLink } else { Cause::Alias };
         let breach = self.names_of(disk, place).into_iter().chain(sources).find_map(|other| {
-            let literal = self.literal_denies().find_map(|deny| inside_deny(disk, &other, deny, place));
+            let literal = self.literal_denies.iter().find_map(|deny| inside_deny(disk, &other, deny, place));
             literal.or_else(|| self.matched(disk, &other, place))
         })?;
         Some(Breach { kind: BreachKind::OtherName, causes: [cause].into(), respellings: vec![], ..breach })

@@ -68,6 +68,7 @@ pub struct Truth<'a> {
     setting: &'a Setting,
     /// For each layer that restricts files: where its read and its write allows led.
     allows: Vec<[Vec<Name>; 2]>,
+    literal_denies: Vec<Name>,
     /// The object that each deny led to.
     denied: Vec<(&'a Name, Option<u64>)>,
     /// The object of each node that can be run.
@@ -89,6 +90,7 @@ impl<'a> Truth<'a> {
         Self {
             setting,
             allows: sections.map(|fs| [resolved(&fs.read), resolved(&fs.write)]).collect(),
+            literal_denies: patterns::literal_denies(setting),
             denied: setting.denies().map(|deny| (deny, object_at(disk, deny))).collect(),
             runnable: runnable
                 .filter_map(|(path, node)| Some((object_at(disk, path)?, path, node)))

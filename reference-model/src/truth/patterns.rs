@@ -7,6 +7,15 @@ use super::{Breach, BreachKind, Truth};
 use crate::pattern::{self, matches};
 use crate::walk::{Place, Walk};
 
+/// The denies that name one path each.
+pub(super) fn literal_denies(setting: &Setting) -> Vec<Name> {
+    let paths = |deny: &Name| match setting.patterns && pattern::is_pattern(deny) {
+        true => pattern::plain_paths(deny),
+        false => vec![deny.clone()],
+    };
+    setting.denies().flat_map(paths).collect()
+}
+
 impl Truth<'_> {
     pub(super) fn is_pattern(&self, deny: &Name) -> bool {
         self.setting.patterns && pattern::is_pattern(deny)
