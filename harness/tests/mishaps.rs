@@ -63,13 +63,12 @@ fn a_killed_guest_costs_only_its_own_volume() {
         return;
     }
     let user = User::new();
-    let script = format!(
-        r#"respell run --volume host --volume ext4-casefold --no-sandbox --cases 900 & run=$!
-           {UNTIL_ONE_FINISHED}
-           until [ -e tmp/*/control0/stderr ]; do sleep 0.05; done
-           kill -9 $(cat /proc/$run/task/*/children); wait $run"#
-    );
-    user.shell(&script, 3).has("ext4-casefold: the guest crashed").has("respell-out/unfinished-1.json");
+    let script = r#"respell run --volume host --volume ext4-casefold --no-sandbox --cases 900 & run=$!
+           until [ -e respell-out/unfinished-1.json ] && [ -e tmp/*/control*/0/stderr ]; do
+             [ -e respell-out/record.json ] && exit; sleep 0.05
+           done
+           kill -9 $(cat /proc/$run/task/*/children); wait $run"#;
+    user.shell(script, 3).has("ext4-casefold: the guest crashed").has("respell-out/unfinished-1.json");
     let finished = load(&user, "unfinished-1.json");
     assert_eq!(evidence(&finished, ["host", ext4.id().as_str()]), [Evidence::Live, Evidence::Skipped]);
     user.shell("rmdir tmp && respell report respell-out/unfinished-1.json --out site", 0);

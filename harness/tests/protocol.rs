@@ -6,6 +6,8 @@ mod user;
 use std::fs;
 use std::time::{Duration, Instant};
 
+use respell::GateTest;
+use respell::gates::Production;
 use respell_corpus::{Evidence, Name};
 use respell_reports::record::{Finding, FindingKind, Judge, Record, Waiver};
 use serde_json::Value;
@@ -31,16 +33,14 @@ fn layers(requests: &[Value]) -> impl Iterator<Item = &Value> {
 #[test]
 fn the_production_gate_gives_the_same_verdicts_through_a_pipe() {
     let user = User::new();
-    let verdicts = |flags: &str| {
-        let Record { summary, mut findings, mut scenarios, .. } =
-            user.run(&format!("--volume host --cases 900 {flags}"), 0);
+    let verdicts = |Record { summary, mut findings, mut scenarios, .. }| {
         findings.iter_mut().for_each(|finding| finding.judge = Judge::Gate(String::new()));
         scenarios.iter_mut().for_each(|cell| cell.judge = Judge::Gate(String::new()));
         (summary, findings, scenarios)
     };
-    let piped = verdicts("--gate-cmd 'respell serve'");
+    let piped = verdicts(user.run("--volume host --cases 900 --gate-cmd 'respell serve'", 0));
     assert!(piped.0.over_denies > 0 && piped.0.live_cases > 700);
-    assert_eq!(piped, verdicts("--no-sandbox"));
+    assert_eq!(piped, verdicts(GateTest::new(Production::default).volume("host").cases(900).run().unwrap()));
 }
 
 #[test]

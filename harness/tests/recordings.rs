@@ -100,8 +100,7 @@ fn each_model_reproduces_its_recording_on_every_member() {
     assert_models_reproduce_tables(FrameResult::asked);
 }
 
-/// The gate lists directories on ZFS and HFS+ alone, and looks there only for names beyond ASCII.
-/// That leaves out Linux's ntfs driver, which `docs/volumes.md` states as a limit.
+/// The gate lists directories on these drivers alone, and looks for ASCII names only on `ntfs`.
 #[test]
 fn lookups_go_stale_only_on_three_drivers_and_between_ascii_names_on_one() {
     let mut drivers = BTreeSet::new();

@@ -45,7 +45,7 @@ fn a_gate_that_takes_almost_no_grant_is_inconclusive() {
     let said = assert_verdict(&user, &format!("respell run {MINE}"), "Inconclusive", 3);
     assert!(said.contains("Remedy: have the gate"), "{said}");
 
-    // This one is right about allows, and takes no grant that has a deny.
+    // This one is right about allows, and takes only the few denies that are not UTF-8.
     let no_denies = r#"sed -u 's/.*"op":"grant".*"deny":\[".*/{"op":"grant","cwd":"relative","layers":[{"fs":{"read":["x"]}}]}/'"#;
     fs::write(user.path("gate.sh"), format!("{no_denies} | respell serve")).unwrap();
     if cfg!(target_os = "linux") {

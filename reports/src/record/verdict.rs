@@ -53,7 +53,7 @@ impl Record {
         let doubts = [
             self.unfinished(),
             self.nothing_forbidden(),
-            self.no_deny_taken(),
+            self.few_denies_taken(),
             self.nothing_served(),
             self.nothing_folds(),
             self.unsettled(),
@@ -99,13 +99,13 @@ impl Record {
         Some(Doubt { reason, remedy: remedy.into() })
     }
 
-    fn no_deny_taken(&self) -> Option<Doubt> {
-        let is_untested = |it: &&Platform| {
-            it.counts.forbidden > 0 && it.counts.denied == 0 && it.counts.declined_denies > 0
-        };
+    /// About half the cases under a deny are forbidden by it, so this asks that half its grants be taken.
+    fn few_denies_taken(&self) -> Option<Doubt> {
+        let is_untested =
+            |it: &&Platform| it.counts.forbidden > 0 && it.counts.declined_denies > 2 * it.counts.denied;
         Some(Doubt {
             reason: format!(
-                "no deny was tested on {}, as its grants were not taken",
+                "most denies went untested on {}, as their grants were not taken",
                 ids(self.ran().filter(is_untested))?
             ),
             remedy: "take grants that have denies; a gate with none says \"denies\":false in its hello"
