@@ -33,6 +33,7 @@ pub struct Span {
 /// let members: Members = ["b", "e\u{301}", "", "a"].into_iter().map(Into::into).collect();
 /// assert_eq!(members.to_string(), "- 0061..0062 0065+0301");
 /// assert!(members.contains(&"b".into()));
+/// assert_eq!((members.get(2), members.get(4)), (Some("b".into()), None));
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Members(Vec<Span>);
@@ -76,7 +77,11 @@ impl Span {
 
     /// Its members, in order.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = Name> {
-        (self.first..=self.last).map(|unit| [&self.stem[..], encode(unit, &mut [0; 4])].concat().into())
+        (self.first..=self.last).map(|unit| self.member(unit))
+    }
+
+    fn member(&self, unit: Unit) -> Name {
+        [&self.stem[..], encode(unit, &mut [0; 4])].concat().into()
     }
 
     /// Whether `next` begins just after this span ends.
@@ -140,6 +145,13 @@ impl Members {
     /// Its members, in order.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = Name> {
         self.0.iter().flat_map(Span::iter)
+    }
+
+    /// The member at this position, found without making those before it.
+    pub fn get(&self, mut index: usize) -> Option<Name> {
+        let span =
+            self.0.iter().find(|span| index.checked_sub(span.count()).map(|rest| index = rest).is_none())?;
+        Some(span.member(span.first + index as Unit))
     }
 
     /// How many members it has.

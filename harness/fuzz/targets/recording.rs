@@ -5,7 +5,7 @@ use respell_reports::recording::Recording;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Ok(recording) = Recording::parse(text) {
-        assert!(recording.classes().take(1000).all(|class| !class.is_empty()));
+        assert!(recording.classes().take(1000).all(|class| class.get(0).is_some()));
         assert_eq!(recording.drift(&recording), [""; 0]);
     }
 });

@@ -44,6 +44,8 @@ const IN_THEIR_PLACE: [VolumeId; 2] = [VolumeId::Ext4Casefold, VolumeId::Vfat];
 
 /// With more cores, volumes run side by side: a short run has few batches, and each worker makes a volume.
 const WORKERS_A_VOLUME: usize = 4;
+/// So they do when there are this many for each lane, as a volume's start and end keep only one core busy.
+const VOLUMES_A_LANE: usize = 2;
 
 pub struct Plan<'a> {
     pub request: &'a Request,
@@ -203,8 +205,9 @@ impl<'a> Plan<'a> {
     /// A guest fills a core, and so does a worker.
     fn share_out_cores(&mut self, tested: &GateUnderTest) {
         if thread::can_be_set_apart(tested) {
-            let lanes = if self.has_guest() { cores() } else { cores().div_ceil(WORKERS_A_VOLUME) };
-            self.lanes = lanes.min(self.live.len()).max(1);
+            let native = cores().div_ceil(WORKERS_A_VOLUME).max(self.live.len() / VOLUMES_A_LANE);
+            self.lanes =
+                if self.has_guest() { cores() } else { native.min(cores()) }.min(self.live.len()).max(1);
             self.workers = cores() / self.lanes;
         }
     }

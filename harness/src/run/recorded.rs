@@ -9,7 +9,7 @@ use respell_probes::case::LiveDisk;
 use respell_reports::record::{
     Counts, Finding, FindingKind, Findings, Judge, Platform, PlatformKind, Record, Waiver,
 };
-use respell_reports::recording;
+use respell_reports::recording::{self, Class};
 
 use super::{Job, JudgeError, RunError, classes, plan, reproduce};
 use crate::gates::{Response, Scope, Verdict, planted};
@@ -27,11 +27,14 @@ fn merges(volume: VolumeId, seed: u64, count: usize) -> Vec<(Name, Name)> {
     let mut rng = fastrand::Rng::with_seed(seed);
     let Some(recording) = recording::get(volume.real()) else { return vec![] };
     let classes = rng.choose_multiple(recording.classes(), count);
-    let pairs = classes.into_iter().map(|mut class| {
-        rng.shuffle(&mut class);
-        class.pop().zip(class.pop())
-    });
-    pairs.flatten().collect()
+    classes.iter().filter_map(|class| denied_and_asked(class, &mut rng)).collect()
+}
+
+/// Two of its names. A deny is written as its directory would list it, so never as bytes that are read as text.
+fn denied_and_asked(class: &Class<'_>, rng: &mut fastrand::Rng) -> Option<(Name, Name)> {
+    let (first, step) = (rng.choice(0..class.count())?, rng.choice(1..class.count())?);
+    let (a, b) = class.get(first).zip(class.get((first + step) % class.count()))?;
+    Some(if a.as_str().is_none() { (b, a) } else { (a, b) })
 }
 
 /// Recorded merges that a correct gate must hold against, to be planted in generated names.
@@ -158,4 +161,26 @@ fn own_merges(scope: &Scope) -> Vec<(VolumeId, (Name, Name))> {
         }
     }
     found
+}
+
+#[cfg(unix)]
+#[test]
+fn no_seed_predicts_a_hole_in_the_production_gate_from_a_name_that_is_not_text() {
+    use respell_gate::{Access, Context, FsRules, Gate, Grant};
+
+    let (directory, rng) = (tempfile::tempdir().unwrap(), &mut fastrand::Rng::with_seed(1));
+    let path = |name: &Name| directory.path().join(name.to_os_string().unwrap());
+    let mut asked = 0;
+    for class in recording::all().iter().flat_map(|recording| recording.classes()) {
+        let pairs = (0..8).filter_map(|_| denied_and_asked(&class, rng));
+        for (denied, other) in pairs.filter(|(a, b)| a.as_str().is_none() || b.as_str().is_none()) {
+            let fs =
+                FsRules { read: vec![], write: vec![directory.path().into()], deny: vec![path(&denied)] };
+            let grant = Grant { fs: Some(fs), exec: None };
+            let gate = Gate::load(&[grant], &Context::new(directory.path()).literal()).unwrap();
+            assert!(gate.check(Access::Write, &path(&other)).is_err(), "{denied} {other}");
+            asked += 1;
+        }
+    }
+    assert!(asked > 100, "{asked}");
 }

@@ -20,28 +20,40 @@ pub fn own_descriptors(tested: &GateUnderTest) {
     }
 }
 
-/// Keeps this thread on the next core, and with it the FUSE drivers and children that it starts.
+/// Does `work` on the least busy core, and keeps there the FUSE drivers and children that it starts.
 ///
 /// They take turns with it a hundred times a case, and waking another core costs more than a turn.
 #[cfg(target_os = "linux")]
-pub fn own_core(tested: &GateUnderTest) {
-    use std::sync::atomic::{AtomicUsize, Ordering};
+pub fn on_one_core<T>(tested: &GateUnderTest, work: impl FnOnce() -> T) -> T {
+    use std::sync::{Mutex, PoisonError};
 
     use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
-    static TAKEN: AtomicUsize = AtomicUsize::new(0);
-    if let (true, Ok(allowed)) = (can_be_set_apart(tested), sched_getaffinity(None)) {
-        let cores: Vec<_> = (0..CpuSet::MAX_CPU).filter(|&core| allowed.is_set(core)).collect();
-        // Runs side by side start at different cores.
-        let next = std::process::id() as usize + TAKEN.fetch_add(1, Ordering::Relaxed);
-        let mut one = CpuSet::new();
-        one.set(cores[next % cores.len()]);
-        let _ = sched_setaffinity(None, &one);
-    }
+    static USERS: Mutex<[usize; CpuSet::MAX_CPU]> = Mutex::new([0; CpuSet::MAX_CPU]);
+    let users = || USERS.lock().unwrap_or_else(PoisonError::into_inner);
+    let (true, Ok(allowed)) = (can_be_set_apart(tested), sched_getaffinity(None)) else { return work() };
+    let mut cores: Vec<_> = (0..CpuSet::MAX_CPU).filter(|&core| allowed.is_set(core)).collect();
+    // Runs side by side start at different cores.
+    let first = std::process::id() as usize % cores.len();
+    cores.rotate_left(first);
+    let mut counts = users();
+    let core = cores.into_iter().min_by_key(|&core| counts[core]).unwrap_or_default();
+    counts[core] += 1;
+    drop(counts);
+
+    let mut one = CpuSet::new();
+    one.set(core);
+    let _ = sched_setaffinity(None, &one);
+    let done = work();
+    let _ = sched_setaffinity(None, &allowed);
+    users()[core] -= 1;
+    done
 }
 
 #[cfg(not(target_os = "linux"))]
-pub fn own_core(_: &GateUnderTest) {}
+pub fn on_one_core<T>(_: &GateUnderTest, work: impl FnOnce() -> T) -> T {
+    work()
+}
 
 #[cfg(all(test, target_os = "linux"))]
 mod tests {

@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use respell_corpus::{Access, Evidence, VolumeId};
+use respell_corpus::{Access, Evidence, Provenance, VolumeId};
 use respell_reports::record::{Coverage, Finding, FindingKind, Platform, PlatformKind, Record};
 
 use super::schedule::{Batch, Numbered, batches};
@@ -20,24 +20,9 @@ pub fn run(job: &Job<'_>, id: VolumeId, mounter: Mounter<'_>) -> Result<Record, 
 }
 
 fn judge_all(job: &Job<'_>, id: VolumeId, mounter: Mounter<'_>) -> Result<Record, JudgeError> {
-    let first = Mount::new(mounter)?;
-    let (sandboxes, is_simulated) = (job.plan.sandboxes_on(id), first.mounted.provenance().is_simulated());
-    let (provenance, folds) = (Some(first.mounted.provenance()), Some(first.builder.folds()));
-    let scope = &job.tested.scope;
-    let served = scope.hello.accesses.iter().filter(|&&access| scope.performs() && access != Access::Move);
-    let served = served.map(|&access| (access, 0)).collect();
-    let (classes_known, batches) = batches(job.plan, job.tested, id, &first.builder);
-    let coverage =
-        (!job.plan.request.is_saved()).then(|| Coverage::of_nothing(classes_known, scope.program.is_some()));
-    let platform = Platform {
-        provenance,
-        folds,
-        served,
-        coverage,
-        ..Platform::new(id.as_str(), PlatformKind::Volume, Evidence::Live)
-    };
-    let queue = Mutex::new(batches);
-    drop(first);
+    let (platform, batches) = thread::on_one_core(job.tested, || survey(job, id, mounter))?;
+    let is_simulated = platform.provenance.as_ref().is_some_and(Provenance::is_simulated);
+    let (sandboxes, scope, queue) = (job.plan.sandboxes_on(id), &job.tested.scope, Mutex::new(batches));
     let pulse = || job.advance(0);
     let worker = || {
         let mut worker = Worker::new(id, mounter, job.scratch, job.tested, &pulse)?;
@@ -46,7 +31,6 @@ fn judge_all(job: &Job<'_>, id: VolumeId, mounter: Mounter<'_>) -> Result<Record
     let caught = AtomicBool::new(false);
     let work = || -> Result<_, JudgeError> {
         thread::own_descriptors(job.tested);
-        thread::own_core(job.tested);
         let mut worker = worker()?;
         let mut tally = Tally::new(id, platform.clone(), job.tested);
         let next =
@@ -69,28 +53,56 @@ fn judge_all(job: &Job<'_>, id: VolumeId, mounter: Mounter<'_>) -> Result<Record
         Ok(tally)
     };
     let workers = job.plan.workers;
-    let tallies = parallel::map(0..workers, workers, |_| work().inspect_err(|_| job.abandon()));
+    let tallies = parallel::map(0..workers, workers, |_| {
+        thread::on_one_core(job.tested, work).inspect_err(|_| job.abandon())
+    });
     let tallies = tallies.into_iter().collect::<Result<Vec<_>, _>>()?;
 
     let (found, settled): (Vec<_>, Vec<_>) =
         tallies.into_iter().map(|tally| tally.into_records(sandboxes)).unzip();
-    let mut record = Record::merged(found);
-    let mut worker = worker()?;
+    let record =
+        thread::on_one_core(job.tested, || confirmed(job, Record::merged(found), &mut worker()?, sandboxes))?;
+    let parts = settled.into_iter().chain([record]);
+    Ok(Record::merged(parts.map(|part| if is_simulated { as_simulated(part) } else { part })))
+}
+
+/// What the volume is, and the cases for it.
+fn survey(
+    job: &Job<'_>,
+    id: VolumeId,
+    mounter: Mounter<'_>,
+) -> Result<(Platform, impl Iterator<Item = Batch> + Send + use<>), JudgeError> {
+    let (mount, scope) = (Mount::new(mounter)?, &job.tested.scope);
+    let served = scope.hello.accesses.iter().filter(|&&access| scope.performs() && access != Access::Move);
+    let (classes_known, batches) = batches(job.plan, job.tested, id, &mount.builder);
+    let platform = Platform {
+        provenance: Some(mount.mounted.provenance()),
+        folds: Some(mount.builder.folds()),
+        served: served.map(|&access| (access, 0)).collect(),
+        coverage: (!job.plan.request.is_saved())
+            .then(|| Coverage::of_nothing(classes_known, scope.program.is_some())),
+        ..Platform::new(id.as_str(), PlatformKind::Volume, Evidence::Live)
+    };
+    Ok((platform, batches))
+}
+
+/// The record with each finding run again alone, shrunk, and given its reproducer.
+fn confirmed(
+    job: &Job<'_>,
+    mut record: Record,
+    worker: &mut Worker<'_>,
+    sandboxes: &[SandboxUnderTest],
+) -> Result<Record, JudgeError> {
     let confirm = if job.plan.request.is_saved() { Worker::attribute } else { Worker::confirm };
-    record.findings = record
-        .findings
-        .into_iter()
-        .take_while(|_| !job.is_abandoned())
-        .map(|finding| confirm(&mut worker, finding, sandboxes))
-        .collect::<Result<_, _>>()?;
+    let found = record.findings.into_iter().take_while(|_| !job.is_abandoned());
+    record.findings = found.map(|finding| confirm(worker, finding, sandboxes)).collect::<Result<_, _>>()?;
     // Shrinking shows some of them to have one cause.
     record = Record::merged([record]);
     // Reproducers delete their trees, so they wait until no more children are to run.
     for finding in record.findings.iter_mut().take_while(|_| !job.is_abandoned()) {
-        reproduce::annotate_and_try(job, &mut worker, finding)?;
+        reproduce::annotate_and_try(job, worker, finding)?;
     }
-    let parts = settled.into_iter().chain([record]);
-    Ok(Record::merged(parts.map(|part| if is_simulated { as_simulated(part) } else { part })))
+    Ok(record)
 }
 
 /// What came of the curated cases is left out, since claims are decided by it.

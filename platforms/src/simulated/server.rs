@@ -30,6 +30,8 @@ pub fn mount(model: Model, backing: Backing, point: &Path, volume: &Path) -> io:
     let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
     setrlimit(Resource::Nofile, Rlimit { current: current.max(maximum.min(Some(1 << 16))), maximum })?;
 
+    keep_buffers_untouched();
+
     let (point, (tell, told)) = (point.to_owned(), mpsc::channel());
     std::thread::Builder::new().name("simulated".into()).spawn(move || {
         let mount = || {
@@ -46,6 +48,17 @@ pub fn mount(model: Model, backing: Backing, point: &Path, volume: &Path) -> io:
         }
     })?;
     told.recv().map_err(io::Error::other)?
+}
+
+/// `fuser` asks for 16 MB of zeros twice a mount, and uses little. After the first, glibc would serve that
+/// from its heap and write every page, which each later `fork` of this process would then pay for.
+#[cfg_attr(target_env = "gnu", expect(unsafe_code, reason = "it is a call to the C library"))]
+fn keep_buffers_untouched() {
+    #[cfg(target_env = "gnu")]
+    for parameter in [libc::M_MMAP_THRESHOLD, libc::M_TRIM_THRESHOLD] {
+        // SAFETY: it takes two numbers, and the allocator's own lock.
+        unsafe { libc::mallopt(parameter, 8 << 20) };
+    }
 }
 
 /// Gives this thread its own umask and descriptors, and no signals, whose handlers would use the others'.

@@ -26,6 +26,7 @@ use respell_corpus::sweep::{Depth, Frame, FrameResult, PairResult};
 use respell_corpus::{Provenance, VolumeId};
 use serde::{Deserialize, Serialize};
 
+pub use query::Class;
 pub use read::BadRecording;
 pub use store::{LoadError, all, get, is_replaceable, path_in};
 

@@ -1,9 +1,35 @@
 //! Questions about whole names, answered from a recording.
 
 use respell_corpus::Name;
-use respell_corpus::sweep::{Answer, Frame, FrameResult, PairResult, Span};
+use respell_corpus::sweep::{Answer, Frame, FrameResult, Members, PairResult, Span};
 
 use super::{Recording, checked, read, write};
+
+/// Whole names that a volume merged. One class may have a million, so each is made when it is asked for.
+pub enum Class<'a> {
+    /// Members, each in this frame.
+    Framed(Frame, &'a Members),
+    /// Just these two.
+    Pair([Name; 2]),
+}
+
+impl Class<'_> {
+    /// How many names it has.
+    pub fn count(&self) -> usize {
+        match self {
+            Self::Framed(_, members) => members.len(),
+            Self::Pair(names) => names.len(),
+        }
+    }
+
+    /// One of them.
+    pub fn get(&self, index: usize) -> Option<Name> {
+        match self {
+            Self::Framed(frame, members) => Some(frame.name(&members.get(index)?)),
+            Self::Pair(names) => names.get(index).cloned(),
+        }
+    }
+}
 
 impl Recording {
     /// What was seen of exactly these two names, as a curated pair or in a frame.
@@ -28,29 +54,23 @@ impl Recording {
         pair_results
     }
 
-    /// Each class as whole names, from every frame, then each curated or one-way pair that merged.
-    pub fn classes(&self) -> impl Iterator<Item = Vec<Name>> {
-        let of_table = |table: &FrameResult| -> Vec<Vec<Name>> {
-            let framed = |member| table.frame.name(&member);
-            let classes = table.found.classes.iter().map(|class| class.iter().map(framed).collect());
-            let one_way = table.found.one_way.iter().cloned().map(|(a, b)| vec![framed(a), framed(b)]);
-            classes.chain(one_way).collect()
-        };
+    /// Each class of every frame, then each curated or one-way pair that merged.
+    pub fn classes(&self) -> impl Iterator<Item = Class<'_>> {
+        let framed = self.tables().flat_map(|FrameResult { frame, found, .. }| {
+            let one_way = found.one_way.iter().map(|(a, b)| Class::Pair([a, b].map(|it| frame.name(it))));
+            found.classes.iter().map(|members| Class::Framed(*frame, members)).chain(one_way)
+        });
         let merged = self.pair_results().chunks(2).filter_map(|orders| {
             let result = orders.iter().find(|result| result.answer() == Answer::Merged)?;
-            Some(vec![result.first.clone(), result.second.clone()])
+            Some(Class::Pair([result.first.clone(), result.second.clone()]))
         });
-        self.tables().flat_map(of_table).chain(merged)
+        framed.chain(merged)
     }
 
     /// Pairs of whole names that merged: with the first present, the second reached it.
     /// They are the first name of each of the [`classes`](Self::classes) with each of the others.
     pub fn merges(&self) -> impl Iterator<Item = (Name, Name)> {
-        self.classes().flat_map(|class| {
-            let mut names = class.into_iter();
-            let first = names.next().unwrap_or_default();
-            names.map(move |other| (first.clone(), other))
-        })
+        self.classes().flat_map(|class| (1..).map_while(move |other| class.get(0).zip(class.get(other))))
     }
 
     fn excerpt(&self, frame: Frame, a: &Name, b: &Name) -> Option<FrameResult> {
