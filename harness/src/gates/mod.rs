@@ -25,7 +25,7 @@ pub use programs::{ArchiveFormat, BadTemplate, ProgramKind, ProgramUnderTest};
 pub use respell_corpus::Access;
 pub use respell_gate::{Effect, ExecRule, ExecTarget, FsRules, Grant as Layer};
 pub use scope::BadDeny;
-pub(crate) use scope::{Scope, planted};
+pub(crate) use scope::{Scope, names_in, planted};
 pub use server::{ServeError, serve};
 pub(crate) use session::{Performed, Response, Session};
 pub use tested::UnknownGate;

@@ -130,8 +130,8 @@ impl Scope {
             let extracts = matches!(self.program, Some(Interface::Tar | Interface::Zip));
             let fs = setting.grant.iter_mut().flat_map(|layer| &mut layer.fs);
             fs.filter(|_| !self.hello.allows).for_each(|fs| fs.write = everything().write);
-            let fits =
-                (extracts || setting.changes.is_empty()) && names(&setting).all(|name| self.can_carry(&name));
+            let fits = (extracts || setting.changes.is_empty())
+                && names_in(&setting).all(|name| self.can_carry(&name));
             return fits.then_some(setting);
         }
         if !self.own_denies.is_empty() {
@@ -147,7 +147,7 @@ impl Scope {
             && !(self.is_foreign && setting.tree.has_mounts_or_modes())
             && (self.hello.patterns || !setting.patterns)
             && (!has_commands || self.hello.accesses.contains(&Access::Exec))
-            && (self.hello.bytes || names(&setting).all(|name| self.can_carry(&name)));
+            && (self.hello.bytes || names_in(&setting).all(|name| self.can_carry(&name)));
         fits.then_some(setting)
     }
 
@@ -180,7 +180,7 @@ fn everything() -> FsRules {
 }
 
 /// Every name that a gate is told, or can meet in resolving a path.
-fn names(setting: &Setting) -> impl Iterator<Item = Name> {
+pub(crate) fn names_in(setting: &Setting) -> impl Iterator<Item = Name> {
     let files =
         setting.grant.iter().flat_map(|layer| &layer.fs).flat_map(|fs| [&fs.read, &fs.write, &fs.deny]);
     let tree = setting.tree.0.iter().flat_map(|(path, node)| match node {

@@ -62,10 +62,7 @@ pub fn check_model(
 
 fn draw(model: Model, volume: VolumeId, count: usize, seed: u64) -> Vec<(Name, Name)> {
     // A character that is known to hang the driver would do so in thousands of names.
-    let hung =
-        recording::get(volume).and_then(|recording| recording.table(Frame::Middle)).map(|t| &t.found.hung);
-    let hangs =
-        |text: &str| hung.is_some_and(|hung| text.chars().any(|c| hung.contains(&c.to_string().into())));
+    let hangs = |text: &str| recording::get(volume).is_some_and(|recording| recording.would_hang(text));
     let safe = respelled_pairs(seed).filter(|(a, b)| !hangs(a) && !hangs(b));
     let mut stream = safe.map(|(a, b)| (Name::from(a), Name::from(b)));
     let mut merges_some = true;

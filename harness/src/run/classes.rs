@@ -8,6 +8,7 @@ use respell_corpus::sweep::{Frame, related_members};
 use respell_corpus::{Access, CWD, Name, Node, Op, Scenario, Setting, VolumeId, pairs};
 use respell_model::filesystem::{is_quirk, model};
 use respell_probes::case::TreeBuilder;
+use respell_reports::recording;
 
 use crate::gates::{Scope, planted};
 
@@ -60,6 +61,12 @@ pub fn packs(
 ) -> (u64, Vec<Pack>) {
     let mut classes =
         if scope.hello.denies && access(scope).is_some() { of_volume(volume, builder) } else { vec![] };
+    if let Some(recording) = recording::get(volume).filter(|recording| recording.has_hung()) {
+        classes.retain_mut(|class| {
+            class.retain(|member| !member.as_str().is_some_and(|text| recording.would_hang(text)));
+            class.len() > 1
+        });
+    }
     let pack = |classes: &[Vec<Name>]| {
         let classes = || classes.iter().map(Vec::as_slice);
         match &scope.own_denies[..] {
@@ -108,8 +115,6 @@ pub fn asking(scope: &Scope, denied: Name, paths: impl IntoIterator<Item = Name>
 
 #[cfg(test)]
 mod tests {
-    use respell_reports::recording;
-
     use super::*;
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use respell_corpus::{Access, CWD, Disk, Evidence, Name, Node, Residual, VolumeId};
+use respell_corpus::{Access, CWD, Disk, Evidence, Name, Node, Op, Residual, Scenario, VolumeId};
 use respell_model::{cause, filesystem};
 use respell_platforms::volume::{self, Capacity};
 use respell_probes::case::LiveDisk;
@@ -12,7 +12,7 @@ use respell_reports::record::{
 use respell_reports::recording::{self, Class};
 
 use super::{Job, JudgeError, RunError, classes, plan, reproduce};
-use crate::gates::{Response, Scope, Verdict, planted};
+use crate::gates::{Response, Scope, Verdict, names_in, planted};
 use crate::judge::Mount;
 use crate::names::spellings::{Holder, spellings};
 
@@ -43,6 +43,14 @@ pub fn fragments(volume: VolumeId, seed: u64) -> Vec<(Name, Name)> {
         |name: &Name| name.as_str().is_some_and(|text| text.starts_with('x') && text.ends_with('y'));
     let usable = |(a, b): &(Name, Name)| is_text(a) && is_text(b) && !filesystem::is_quirk(volume, a, b);
     merges(volume, seed, AIMED).into_iter().filter(usable).collect()
+}
+
+/// Whether a scenario has a name that would hang the volume's driver, and so end the run.
+pub fn would_hang(volume: VolumeId, Scenario { setting, accesses }: &Scenario) -> bool {
+    recording::get(volume).filter(|recording| recording.has_hung()).is_some_and(|recording| {
+        let mut names = names_in(setting).chain(accesses.iter().flat_map(Op::paths).cloned());
+        names.any(|name| recording.would_hang(&String::from_utf8_lossy(name.as_bytes())))
+    })
 }
 
 /// Asks the gate about absent names in pairs that each absent volume was recorded to merge.

@@ -92,7 +92,7 @@ pub fn batches(
     };
     let mut next = 0;
     let mut number = |(scenario, curated)| {
-        let scenario = scope.narrow(scenario)?;
+        let scenario = scope.narrow(scenario).filter(|scenario| !recorded::would_hang(volume, scenario))?;
         let number = next;
         next += scenario.accesses.len() as u64;
         Some(Numbered { number, scenario, curated, is_generated: false })
@@ -128,6 +128,7 @@ pub fn batches(
         .into_iter()
         .flatten()
         .chain(for_program.into_iter().flatten())
+        .filter(move |scenario| !recorded::would_hang(volume, scenario))
         .filter_map(narrow(scope.clone()));
     let generated = generated.scan(start, move |next, mut scenario| {
         let number = *next;

@@ -29,10 +29,13 @@ prepare_root() {
     mount -t tmpfs -o size=16g,nr_inodes=0 scratch /root/respell-tmp
     mount -t proc proc /root/proc
     mount -t sysfs sysfs /root/sys
+    # A user may keep files in /dev/shm, which the guest's own /dev would hide.
+    mkdir -p /shm /root/dev/shm
+    mount -o bind /root/dev/shm /shm
     mount -t devtmpfs devtmpfs /root/dev
     mkdir -p /root/dev/pts /root/dev/shm
     mount -t devpts devpts /root/dev/pts
-    mount -t tmpfs shm /root/dev/shm
+    mount -o move /shm /root/dev/shm
     ln -s /proc/self/fd /root/dev/fd
     ln -s fd/0 /root/dev/stdin
     ln -s fd/1 /root/dev/stdout

@@ -37,6 +37,7 @@ const FORMAT: u64 = 1;
 pub struct Recording {
     header: Header,
     text: Cow<'static, str>,
+    has_hung: OnceLock<bool>,
     pair_results: OnceLock<Vec<PairResult>>,
     /// In the order of [`Frame::ALL`].
     tables: [OnceLock<Option<FrameResult>>; Frame::ALL.len()],
@@ -63,7 +64,13 @@ impl Recording {
     ) -> Self {
         let header = Header { format: FORMAT, volume: volume.into(), depth, provenance };
         let text = write::text(&header, pair_results, tables).into();
-        Self { header, text, pair_results: OnceLock::new(), tables: Default::default() }
+        Self {
+            header,
+            text,
+            has_hung: OnceLock::new(),
+            pair_results: OnceLock::new(),
+            tables: Default::default(),
+        }
     }
 
     /// The volume's id.

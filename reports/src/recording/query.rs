@@ -54,6 +54,18 @@ impl Recording {
         pair_results
     }
 
+    /// Whether a text has a character on which the driver was seen to hang.
+    pub fn would_hang(&self, text: &str) -> bool {
+        // Only a driver that has hung costs the parsing of its table.
+        let table = self.has_hung().then(|| self.table(Frame::Middle)).flatten();
+        table.is_some_and(|table| text.chars().any(|c| table.found.hung.contains(&c.to_string().into())))
+    }
+
+    /// Whether the driver hung on any name.
+    pub fn has_hung(&self) -> bool {
+        *self.has_hung.get_or_init(|| self.text.contains("\nhung "))
+    }
+
     /// Each class of every frame, then each curated or one-way pair that merged.
     pub fn classes(&self) -> impl Iterator<Item = Class<'_>> {
         let framed = self.tables().flat_map(|FrameResult { frame, found, .. }| {

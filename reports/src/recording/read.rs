@@ -52,7 +52,13 @@ impl Recording {
         if !text.trim_end().ends_with("\n[end]") {
             return Err(BadRecording::Truncated);
         }
-        Ok(Self { header, text, pair_results: OnceLock::new(), tables: Default::default() })
+        Ok(Self {
+            header,
+            text,
+            has_hung: OnceLock::new(),
+            pair_results: OnceLock::new(),
+            tables: Default::default(),
+        })
     }
 }
 
