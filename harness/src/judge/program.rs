@@ -48,9 +48,6 @@ pub(super) fn verdict(
 impl Worker<'_> {
     /// Confirms a fault on no more of the tree than it mentions. Each try may start the program anew, so there are two.
     pub(super) fn confirm_in_program(&mut self, found: Finding) -> Result<Finding, JudgeError> {
-        if !found.kind.fails() {
-            return Ok(found);
-        }
         for case in [essentials(&found), found.case.clone()] {
             if let Some(again) =
                 self.alone(&case, found.first, &[])?.into_iter().find(|it| it.group() == found.group())

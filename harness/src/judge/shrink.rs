@@ -14,8 +14,11 @@ const MOST_TRIES: usize = 200;
 const MOST_SLOW_TRIES: usize = 40;
 
 impl Worker<'_> {
-    /// The finding as it is reported: confirmed alone, and shrunk if it fails the run.
+    /// The finding as it is reported. One that fails the run is confirmed alone, and shrunk.
     pub fn confirm(&mut self, found: Finding, sandboxes: &[SandboxUnderTest]) -> Result<Finding, JudgeError> {
+        if !found.kind.fails() {
+            return Ok(found);
+        }
         if self.tested.scope.program.is_some() {
             return self.confirm_in_program(found);
         }
@@ -91,7 +94,7 @@ impl Worker<'_> {
         let mut tried = vec![smallest.case.clone()];
         // After a step that works, the ones before it are tried again last, since they seldom do.
         let mut resume_at = 0;
-        'shrink: while found.kind.fails() && tried.len() < most_tries {
+        'shrink: while tried.len() < most_tries {
             let cases = simpler(&smallest);
             for at in (resume_at..cases.len()).chain(0..resume_at.min(cases.len())) {
                 if tried.len() < most_tries && scope.contains(&cases[at]) && !tried.contains(&cases[at]) {
