@@ -9,9 +9,7 @@ use icu_normalizer::properties::CanonicalCombiningClassMap;
 use icu_properties::props::{DefaultIgnorableCodePoint, GeneralCategory, UnifiedIdeograph};
 use icu_properties::{CodePointMapData, CodePointSetData};
 
-use crate::layout::SYLLABLES;
-
-/// The keys of all marks, and of all other characters that change, Hangul syllables aside.
+/// The keys of all marks, and of all other characters that change.
 pub fn keys() -> BTreeMap<char, String> {
     let all = candidates().map(|c| (c, key(c)));
     let keys = all.filter(|(c, key)| class(*c) != 0 || *key != c.to_string()).collect();
@@ -34,7 +32,7 @@ fn candidates() -> impl Iterator<Item = char> {
         .chain(CodePointSetData::new::<DefaultIgnorableCodePoint>().iter_ranges())
         .flatten()
         .filter_map(char::from_u32)
-        .filter(move |&c| !ideographs.contains(c) && !SYLLABLES.contains(&c))
+        .filter(move |&c| !ideographs.contains(c))
 }
 
 fn key(c: char) -> String {

@@ -35,7 +35,7 @@ fn main() -> io::Result<()> {
          static BLOCK_OF: [u16; {}] = {block_of:?};\n\
          static BLOCKS: [[Entry; {BLOCK}]; {}] = {blocks:?};\n\
          static LONG_KEYS: [u8; {}] = {:?};\n\
-         /// Every mark, and every character that is not its own key, Hangul syllables aside.\n\
+         /// Every mark, and every character that is not its own key.\n\
          pub static CHANGED: &str = \"{}\";\n",
         block_of.len(),
         blocks.len(),
@@ -60,7 +60,7 @@ impl Packer<'_> {
         let [Some(first), Some(last)] = chars.map(|c| c.filter(|c| c.len_utf8() == width)) else {
             return [starter(INVALID); BLOCK];
         };
-        if self.keys.range(first..=last).next().is_none() && !SYLLABLES.contains(&first) {
+        if self.keys.range(first..=last).next().is_none() {
             return [starter(width as u8); BLOCK];
         }
         let entries: Vec<Entry> = (first..=last).map(|c| self.entry(c)).collect();
@@ -69,7 +69,7 @@ impl Packer<'_> {
 
     fn entry(&mut self, c: char) -> Entry {
         let Some(key) = self.keys.get(&c) else {
-            return starter(if SYLLABLES.contains(&c) { SYLLABLE } else { c.len_utf8() as u8 });
+            return starter(c.len_utf8() as u8);
         };
         let mut entry = starter(key.len() as u8);
         if key.len() <= PAYLOAD {

@@ -8,27 +8,23 @@ include!(concat!(env!("OUT_DIR"), "/key_table.rs"));
 #[derive(Clone, Copy)]
 pub struct Character {
     /// Its UTF-8, first byte lowest.
-    bytes: u64,
-    block: usize,
-    last_bits: usize,
+    bytes: u32,
     entry: &'static Entry,
 }
 
 impl Character {
-    /// The character in `bytes`, whose first announces this `WIDTH`. `None` if the others disagree.
+    /// The character that `word` starts with, lowest byte first, if that has the form of one of this `WIDTH`.
     #[inline(always)]
-    pub fn read<const WIDTH: usize>(bytes: &[u8; WIDTH]) -> Option<Self> {
-        let bits = |byte: &u8| usize::from(byte ^ 0x80);
-        if bytes[1..].iter().fold(0, |all, byte| all | bits(byte)) >= BLOCK {
+    pub fn read<const WIDTH: usize>(word: u32) -> Option<Self> {
+        let (used, lead_bits) = (u32::MAX >> (32 - 8 * WIDTH), 0x7f >> WIDTH);
+        let (value_bits, form) = (0x3f3f_3f00 | lead_bits, 0x8080_8000 | (0xff00 >> WIDTH & 0xff));
+        if word & used & !value_bits != form & used {
             return None;
         }
-        let lead_bits = usize::from(bytes[0] & (0xff >> WIDTH));
-        let block = bytes[1..WIDTH - 1].iter().fold(lead_bits, |block, byte| block * BLOCK + bits(byte));
+        let bits = |byte: usize| ((word & value_bits) >> (8 * byte)) as usize % BLOCK;
+        let block = (0..WIDTH - 1).fold(0, |block, byte| block * BLOCK + bits(byte));
         let entries = BLOCKS.get(usize::from(*BLOCK_OF.get(FIRST_BLOCK[WIDTH - 2] + block)?))?;
-        let last_bits = bits(&bytes[WIDTH - 1]) % BLOCK;
-        let mut word = [0; 8];
-        word[..WIDTH].copy_from_slice(bytes);
-        Some(Self { bytes: u64::from_le_bytes(word), block, last_bits, entry: &entries[last_bits] })
+        Some(Self { bytes: word & used, entry: &entries[bits(WIDTH - 1)] })
     }
 
     /// Writes the key at the start of `room`, perhaps with litter after it, and gives its length.
@@ -38,9 +34,8 @@ impl Character {
         let payload = u64::from_le_bytes(*self.entry.first_chunk()?);
         let len = usize::from(self.entry[LENGTH]);
         if len <= PAYLOAD {
-            room[..8].copy_from_slice(&(payload ^ self.bytes).to_le_bytes());
-        } else if len == SYLLABLE.into() {
-            return write_jamo(self.block * BLOCK + self.last_bits, room);
+            room[..8].copy_from_slice(&(payload ^ u64::from(self.bytes)).to_le_bytes());
+            room[8] = self.entry[8];
         } else if len == INVALID.into() {
             return None;
         } else {
@@ -58,30 +53,4 @@ impl Character {
     pub fn last_class(self) -> u8 {
         self.entry[LAST_CLASS]
     }
-}
-
-/// The UTF-8 of the jamo, which all start with the same byte.
-const fn jamo(code: usize) -> u64 {
-    (0xe1 + (0x80 + code / 64 % 64) * 0x100 + (0x80 + code % 64) * 0x1_0000) as u64
-}
-
-/// Each leading consonant with each vowel, and each trailing consonant (The Unicode Standard, 3.12).
-static JAMO: ([u64; 19 * 21], [u32; 28]) = {
-    let (mut pairs, mut tails) = ([0; 19 * 21], [0; 28]);
-    let mut index = 0;
-    while index < pairs.len() {
-        pairs[index] = jamo(0x1100 + index / 21) + (jamo(0x1161 + index % 21) << 24);
-        tails[index % 28] = jamo(0x11a7 + index % 28) as u32;
-        index += 1;
-    }
-    (pairs, tails)
-};
-
-#[inline(always)]
-fn write_jamo(code: usize, room: &mut [u8; LONGEST]) -> Option<usize> {
-    let syllable = code as u16 - *SYLLABLES.start() as u16;
-    let (pair, tail) = (usize::from(syllable / 28), usize::from(syllable % 28));
-    room[..8].copy_from_slice(&JAMO.0.get(pair)?.to_le_bytes());
-    room[6..10].copy_from_slice(&JAMO.1[tail].to_le_bytes());
-    Some(std::hint::select_unpredictable(tail == 0, 6, 9))
 }

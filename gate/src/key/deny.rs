@@ -79,11 +79,13 @@ pub fn may_be_one(a: &[u8], b: &[u8]) -> bool {
     long.starts_with(short) && with_owners(long).any(|owner| owner == short)
 }
 
+/// Every character that [`rewritten`] changes starts with this byte.
+pub const REWRITTEN_LEAD: u8 = 0xef;
+
 /// Apple's HFS+ stores a byte that is not UTF-8 as `%XX`, and so the bytes of U+FFFE and U+FFFF
 /// (xnu, `utf8_decodestr` in `bsd/vfs/vfs_utfconv.c`).
 pub fn rewritten(name: &[u8]) -> Cow<'_, str> {
-    // Every character that changes starts with this byte.
-    if let (Ok(text), false) = (str::from_utf8(name), name.contains(&0xef)) {
+    if let (Ok(text), false) = (str::from_utf8(name), name.contains(&REWRITTEN_LEAD)) {
         return text.into();
     }
     let mut text = String::new();
@@ -114,5 +116,5 @@ fn stood_for(c: char) -> char {
 /// Every character that is a mark or that [`fold`] changes.
 pub fn changed_characters() -> impl Iterator<Item = char> {
     let rewritten = ('\u{f001}'..='\u{f07f}').chain(['"', '\u{fffe}', '\u{ffff}']);
-    super::character::CHANGED.chars().chain(super::layout::SYLLABLES).chain(rewritten)
+    super::character::CHANGED.chars().chain(rewritten)
 }

@@ -1,11 +1,15 @@
-//! The one pass: read a word, look up, write a word. Marks are sorted afterwards, if any fell out of order.
+//! The one pass: look up each character beyond ASCII, write its key, and copy all that follows it.
+//!
+//! The next key overwrites what was copied in vain. That is quicker than to ask where ASCII ends, which
+//! no processor can predict. Marks are sorted afterwards, if any fell out of order.
 
 use smallvec::SmallVec;
 
 use super::character::{Character, LONGEST};
+use super::window::{WIDTH, Window};
 
-const EACH_BYTE: u64 = u64::from_le_bytes([1; 8]);
-const HIGH_BITS: u64 = EACH_BYTE * 0x80;
+/// The free bytes that each step wants, so that it can write whole words.
+pub const ROOM: usize = LONGEST + WIDTH;
 
 /// Why there is no key in the output.
 pub enum Stop {
@@ -14,79 +18,75 @@ pub enum Stop {
 }
 
 /// Writes the key of `name` at the start of `out`, and gives its length.
-/// Every step wants [`LONGEST`] free bytes, so that it can write whole words.
 #[inline(always)]
-pub fn fold(name: &[u8], out: &mut [u8]) -> Result<usize, Stop> {
-    let last_word = last_word(name);
-    let mut pass = Pass { rest: name, out, len: 0, last_class: 0, unsorted: false };
-    while let Some(lead) = pass.rest.first() {
-        match lead {
-            ..0x80 => pass.ascii(last_word)?,
-            0xe0..0xf0 => pass.character::<3>()?,
-            0xc0..0xe0 => pass.character::<2>()?,
-            0xf0..0xf8 => pass.character::<4>()?,
-            _ => return Err(Stop::NotUtf8),
+pub fn fold(mut name: &[u8], out: &mut [u8]) -> Result<usize, Stop> {
+    let mut pass = Pass { out, left: 0, shift: 0, last_class: 0, unsorted: false };
+    while !name.is_empty() {
+        let window = Window::of(name);
+        window.write(room(pass.out, pass.shift)?);
+        pass.left = window.beyond_ascii();
+        if pass.left != 0 {
+            let mut text = [0; _];
+            window.write(&mut text);
+            while pass.left != 0 {
+                pass.next_character(&text)?;
+            }
         }
+        (name, pass.shift) = (&name[window.len..], pass.shift.wrapping_add(window.len));
     }
     if pass.unsorted {
-        sort_marks(&mut pass.out[..pass.len]);
+        sort_marks(&mut pass.out[..pass.shift]);
     }
-    Ok(pass.len)
+    Ok(pass.shift)
 }
 
+/// A window's bytes, and enough zeros that no read has to mind their end.
+type Text = [u8; 2 * WIDTH + 4];
+
 struct Pass<'a> {
-    rest: &'a [u8],
     out: &'a mut [u8],
-    len: usize,
+    /// A bit for each byte of the window that is beyond ASCII, and yet to be folded.
+    left: u32,
+    /// What to add to an offset in the window for that in the output. It may be below zero.
+    shift: usize,
     last_class: u8,
     unsorted: bool,
 }
 
 impl Pass<'_> {
     #[inline(always)]
-    fn room(&mut self) -> Result<&mut [u8; LONGEST], Stop> {
-        self.out.get_mut(self.len..).and_then(<[u8]>::first_chunk_mut).ok_or(Stop::NoRoom)
-    }
-
-    /// Takes up to eight ASCII bytes.
-    #[inline(always)]
-    fn ascii(&mut self, last_word: u64) -> Result<(), Stop> {
-        let word = match self.rest.first_chunk() {
-            Some(word) => u64::from_le_bytes(*word),
-            None => last_word >> (64 - 8 * self.rest.len()),
-        };
-        let run = ((word & HIGH_BITS).trailing_zeros() as usize / 8).min(self.rest.len());
-        self.room()?[..8].copy_from_slice(&lowercase(word).to_le_bytes());
-        (self.rest, self.len, self.last_class) = (&self.rest[run..], self.len + run, 0);
-        Ok(())
+    fn next_character(&mut self, text: &Text) -> Result<(), Stop> {
+        let at = self.left.trailing_zeros() as usize % WIDTH;
+        let word = u32::from_le_bytes([text[at], text[at + 1], text[at + 2], text[at + 3]]);
+        if let Some(c) = Character::read::<3>(word) {
+            self.write::<3>(c, text, at)
+        } else if let Some(c) = Character::read::<2>(word) {
+            self.write::<2>(c, text, at)
+        } else {
+            self.write::<4>(Character::read::<4>(word).ok_or(Stop::NotUtf8)?, text, at)
+        }
     }
 
     #[inline(always)]
-    fn character<const WIDTH: usize>(&mut self) -> Result<(), Stop> {
-        let (bytes, rest) = self.rest.split_first_chunk::<WIDTH>().ok_or(Stop::NotUtf8)?;
-        let c = Character::read(bytes).ok_or(Stop::NotUtf8)?;
-        self.len += c.write_key(self.room()?).ok_or(Stop::NotUtf8)?;
-        self.unsorted |= c.first_class() < self.last_class;
-        (self.rest, self.last_class) = (rest, c.last_class());
+    fn write<const BYTES: usize>(&mut self, c: Character, text: &Text, at: usize) -> Result<(), Stop> {
+        let start = self.shift.wrapping_add(at);
+        // ASCII may have come between the two marks, which is seldom worth asking.
+        if c.first_class() < self.last_class {
+            std::hint::cold_path();
+            self.unsorted |= start.checked_sub(1).is_some_and(|before| !self.out[before].is_ascii());
+        }
+        let room = room(self.out, start)?;
+        let len = room.first_chunk_mut().and_then(|room| c.write_key(room)).ok_or(Stop::NotUtf8)?;
+        room[len..len + WIDTH].copy_from_slice(&text[at + BYTES..][..WIDTH]);
+        self.left ^= ((1 << BYTES) - 1) << at;
+        (self.shift, self.last_class) = (self.shift.wrapping_add(len).wrapping_sub(BYTES), c.last_class());
         Ok(())
     }
 }
 
-/// A word that ends with the name's last bytes.
 #[inline(always)]
-fn last_word(name: &[u8]) -> u64 {
-    match name.last_chunk() {
-        Some(word) => u64::from_le_bytes(*word),
-        None => name.iter().fold(0, |word, &byte| (word >> 8) + (u64::from(byte) << 56)),
-    }
-}
-
-/// Lowercases the ASCII bytes of a word, and spoils the others.
-#[inline(always)]
-fn lowercase(word: u64) -> u64 {
-    let low = word & !HIGH_BITS;
-    let at_least = |byte: u8| low + EACH_BYTE * u64::from(0x80 - byte);
-    low + ((at_least(b'A') & !at_least(b'Z' + 1) & HIGH_BITS) >> 2)
+fn room(out: &mut [u8], start: usize) -> Result<&mut [u8; ROOM], Stop> {
+    out.get_mut(start..).and_then(<[u8]>::first_chunk_mut).ok_or(Stop::NoRoom)
 }
 
 /// The canonical combining class of a character that stands in a key; 0 if it is no mark.
@@ -94,12 +94,12 @@ fn lowercase(word: u64) -> u64 {
 /// A name's key is its characters' keys, joined, with each run of marks stably sorted by this
 /// class. That is all that a port to another language needs.
 pub fn mark_class(c: char) -> u8 {
-    let read = match *c.encode_utf8(&mut [0; 4]).as_bytes() {
-        [a, b] => Character::read(&[a, b]),
-        [a, b, c] => Character::read(&[a, b, c]),
-        [a, b, c, d] => Character::read(&[a, b, c, d]),
-        _ => None,
-    };
+    let mut bytes = [0; 4];
+    c.encode_utf8(&mut bytes);
+    let word = u32::from_le_bytes(bytes);
+    let read = Character::read::<2>(word)
+        .or_else(|| Character::read::<3>(word))
+        .or_else(|| Character::read::<4>(word));
     read.map_or(0, Character::last_class)
 }
 

@@ -12,7 +12,8 @@ pub const FIRST_BLOCK: [usize; 3] = [0, 32, 32 + 1024];
 
 /// The payload, then the three bytes below.
 pub type Entry = [u8; PAYLOAD + 3];
-pub const PAYLOAD: usize = 6;
+/// It holds a Hangul syllable's three jamo. A longer key's payload is its offset in `LONG_KEYS`.
+pub const PAYLOAD: usize = 9;
 /// Where the key's length stands.
 pub const LENGTH: usize = PAYLOAD;
 /// Where the combining class of the key's first character stands; 255 if it cannot be out of order.
@@ -20,11 +21,5 @@ pub const FIRST_CLASS: usize = PAYLOAD + 1;
 /// Where that of its last stands; 255 for an empty key, which hides the class before it.
 pub const LAST_CLASS: usize = PAYLOAD + 2;
 
-/// As a length: a Hangul syllable, whose key is computed. Any other length past [`PAYLOAD`] makes the
-/// payload the key's offset in `LONG_KEYS`.
-pub const SYLLABLE: u8 = 254;
 /// As a length: an overlong form or a surrogate.
 pub const INVALID: u8 = 255;
-
-/// The Hangul syllables.
-pub const SYLLABLES: std::ops::RangeInclusive<char> = '\u{ac00}'..='\u{d7a3}';

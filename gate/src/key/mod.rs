@@ -2,20 +2,21 @@
 
 mod character;
 pub(crate) mod deny;
-mod fold;
+pub(crate) mod fold;
 mod layout;
+mod window;
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 
-use character::{GROWTH, LONGEST};
+use character::GROWTH;
 pub use deny::deny_key;
 pub use fold::mark_class;
-use fold::{Stop, fold};
+use fold::{ROOM, Stop, fold};
 
 /// Holds the key of any ordinary name, with the room that [`fold`] wants after it.
-const INLINE: usize = 128;
+const INLINE: usize = 160;
 
 /// The key of one path component. Two names may be one file if their keys are equal.
 ///
@@ -49,9 +50,10 @@ pub struct Key {
 impl Key {
     /// Works in place, since moving bytes just written stalls the processor.
     fn fill(&mut self, name: &[u8]) {
-        match fold(name, &mut self.inline) {
-            Ok(len) => self.len = len,
-            Err(_) => self.spilled = Some(KeyBuffer::new().key(name).into()),
+        let may_fit = name.len() + ROOM <= INLINE;
+        match may_fit.then(|| fold(name, &mut self.inline)) {
+            Some(Ok(len)) => self.len = len,
+            _ => self.spilled = Some(KeyBuffer::new().key(name).into()),
         }
     }
 }
@@ -113,7 +115,7 @@ impl KeyBuffer {
             match fold(name, &mut self.0) {
                 Ok(len) => return &self.0[..len],
                 Err(Stop::NotUtf8) => return name,
-                Err(Stop::NoRoom) => self.0 = vec![0; name.len() * GROWTH + LONGEST],
+                Err(Stop::NoRoom) => self.0 = vec![0; name.len() * GROWTH + ROOM],
             }
         }
     }

@@ -3,6 +3,7 @@
 mod character;
 mod component;
 mod matcher;
+mod plain;
 mod prefilter;
 mod syntax;
 
@@ -10,8 +11,7 @@ use std::path::{Component, Path, PathBuf, is_separator};
 
 use smallvec::SmallVec;
 
-use crate::collision_key;
-use crate::key::deny::{Folded, is_padding, rewritten, trimmed_key};
+use crate::key::deny::{Folded, trimmed_key};
 use crate::limits::{self, BadPath, MAX_EXPANDED_BYTES};
 pub(crate) use matcher::{Matcher, Program};
 pub(crate) use syntax::{Alternative, Budget, Part, alternatives};
@@ -95,16 +95,7 @@ impl PatternSet {
     pub fn holds(&self, path: impl AsRef<Path>) -> bool {
         let path = path.as_ref().as_os_str().as_encoded_bytes();
         let path = path.strip_prefix(b"/").unwrap_or(path);
-        let plain = if path.is_ascii() { self.holds_plain(path) } else { self.holds_folded_whole(path) };
-        plain.unwrap_or_else(|| self.holds_any(path))
-    }
-
-    /// No fold crosses a separator, so one pass gives every name's key, unless a fold makes a separator.
-    fn holds_folded_whole(&self, path: &[u8]) -> Option<bool> {
-        let key = collision_key(rewritten(path).as_bytes());
-        let slashes =
-            |text: &[u8]| text.iter().fold(0_u8, |count, &byte| count.wrapping_add((byte == b'/').into()));
-        self.holds_plain(&key).filter(|_| slashes(&key) == slashes(path))
+        self.holds_plain(path).unwrap_or_else(|| self.holds_any(path))
     }
 
     fn holds_any(&self, path: &[u8]) -> bool {
@@ -115,57 +106,17 @@ impl PatternSet {
         names().any(|name| name == b"..") || self.0.matches(&keys).next().is_some()
     }
 
-    /// Of a path that is folded but for ASCII case. `None` unless it is short, and has nothing to trim
-    /// and no stream or empty name.
+    /// The answer from one fold of the whole path. `None` unless [`plain::folded`] takes it.
     fn holds_plain(&self, path: &[u8]) -> Option<bool> {
-        let mut text = [0; 160];
-        let len = Some(path.len() + 2 + prefilter::SLACK).filter(|&len| len <= text.len())?;
-        let is_plain = match path.len().checked_sub(LANES + 1) {
-            // The last window overlaps the one before.
-            Some(last) => {
-                (0..last).step_by(LANES).chain([last]).all(|at| lower(&path[at..], &mut text[at + 1..]))
-            }
-            None => {
-                let mut padded = [0; LANES + 1];
-                padded[..path.len()].copy_from_slice(path);
-                lower(&padded, &mut text[1..])
-            }
-        };
-        let last = path.last().filter(|&&last| is_plain && path[0] != b'/' && !is_odd(last, b'/'))?;
-        (text[0], text[path.len()], text[path.len() + 1]) = (b'/', last.to_ascii_lowercase(), b'/');
-        let candidates = self.0.candidates(&text[..len]);
+        let mut buffer = [0; _];
+        let len = plain::folded(path, &mut buffer)?;
+        let candidates = self.0.candidates(&buffer[..len + prefilter::SLACK]);
         if candidates.is_empty() {
             return Some(false);
         }
-        let names = text[1..=path.len()].split(|&byte| byte == b'/');
+        let names = buffer[1..len - 1].split(|&byte| byte == b'/');
         Some(self.0.confirmed(candidates, &names.collect::<SmallVec<[_; 16]>>()).next().is_some())
     }
-}
-
-/// A fixed width, for the compiler to vectorise.
-const LANES: usize = 16;
-
-/// Writes the lowercase of [`LANES`] bytes, which one more follows, and says whether none is odd.
-fn lower(bytes: &[u8], out: &mut [u8]) -> bool {
-    let lanes = bytes.first_chunk().zip(bytes[1..].first_chunk()).zip(out.first_chunk_mut());
-    lanes.is_some_and(|((these, next), out)| lower_lanes(these, next, out))
-}
-
-/// Inlined, it is no longer vectorised.
-#[inline(never)]
-fn lower_lanes(these: &[u8; LANES], next: &[u8; LANES], out: &mut [u8; LANES]) -> bool {
-    let mut odd = false;
-    for lane in 0..LANES {
-        odd |= is_odd(these[lane], next[lane]);
-        out[lane] = these[lane].to_ascii_lowercase();
-    }
-    !odd
-}
-
-/// Whether a byte starts a stream, may be a separator, or ends a name that is empty or would be trimmed.
-#[inline(always)]
-fn is_odd(byte: u8, next: u8) -> bool {
-    (byte == b':') | (byte == b'"') | (byte == b'\\') | (is_padding(&byte) | (byte == b'/')) & (next == b'/')
 }
 
 /// A pattern that matches the path itself.

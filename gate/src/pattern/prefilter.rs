@@ -1,6 +1,7 @@
 //! Picks the few patterns that a path could match, in one pass over it.
 //!
-//! Each pattern is filed under four bytes, or two, that every path which it matches must hold.
+//! Each pattern is filed under two grams of up to four bytes, one a byte after the other, that every
+//! path which it matches must hold. One of the two is at an even offset, so only those are tried.
 
 use std::collections::HashMap;
 
@@ -10,15 +11,16 @@ use smallvec::SmallVec;
 pub type Candidates = SmallVec<[u32; 8]>;
 
 /// Zeros that must follow a text, so that four bytes can be read at each of its offsets.
-pub const SLACK: usize = 3;
+pub const SLACK: usize = 4;
 
 #[derive(Debug, Default)]
 pub struct Prefilter {
-    /// Sorted pairs of a gram and a pattern. A gram of two bytes has zeros after them.
+    /// Sorted pairs of a gram and a pattern. A short gram has zeros after them.
     filed: Vec<(u32, u32)>,
     /// A Bloom filter of the grams, with one hash.
     bits: Vec<u64>,
-    has_short_grams: bool,
+    /// Whether any gram has one byte, two, three or four.
+    lengths: [bool; 4],
     /// The patterns that require nothing.
     unfiled: Vec<u32>,
 }
@@ -29,17 +31,23 @@ impl Prefilter {
         let (mut filter, mut uses) = (Self::default(), HashMap::<u32, usize>::new());
         for (pattern, required) in (0..).zip(patterns) {
             // Of equally rare grams the last, since a pattern's end says most.
-            let rarest = |len| {
-                let grams = required.iter().flat_map(|text| text.windows(len)).rev().map(gram);
-                grams.min_by_key(|gram| uses.get(gram))
+            let rarest = |len: usize| {
+                let texts = required.iter().flat_map(|text| text.windows(len + 1)).rev();
+                let pairs = texts.map(|text| [gram(&text[..len]), gram(&text[1..])]);
+                Some((
+                    len,
+                    pairs.min_by_key(|pair| pair.iter().filter_map(|it| uses.get(it)).sum::<usize>())?,
+                ))
             };
-            let Some(gram) = rarest(4).or_else(|| rarest(2).inspect(|_| filter.has_short_grams = true))
-            else {
+            let Some((len, pair)) = (1..=4).rev().find_map(rarest) else {
                 filter.unfiled.push(pattern);
                 continue;
             };
-            *uses.entry(gram).or_default() += 1;
-            filter.filed.push((gram, pattern));
+            filter.lengths[len - 1] = true;
+            for gram in pair {
+                *uses.entry(gram).or_default() += 1;
+                filter.filed.push((gram, pattern));
+            }
         }
         filter.filed.sort_unstable();
         filter.bits = vec![0; (uses.len() * 32).next_power_of_two().min(1 << 13)];
@@ -54,9 +62,8 @@ impl Prefilter {
     pub fn candidates(&self, text: &[u8]) -> Candidates {
         let mut found = Candidates::from_slice(&self.unfiled);
         let mut hits = SmallVec::<[u32; 8]>::new();
-        self.scan::<{ u32::MAX }>(text, &mut hits);
-        if self.has_short_grams {
-            self.scan::<0xffff>(text, &mut hits);
+        for (len, _) in (1..).zip(self.lengths).filter(|&(_, is_used)| is_used) {
+            self.scan(text, u32::MAX >> (32 - 8 * len), &mut hits);
         }
         if !hits.is_empty() {
             hits.sort_unstable();
@@ -68,14 +75,20 @@ impl Prefilter {
                 );
             }
             found.sort_unstable();
+            found.dedup();
         }
         found
     }
 
     #[inline(always)]
-    fn scan<const MASK: u32>(&self, text: &[u8], hits: &mut SmallVec<[u32; 8]>) {
+    fn scan(&self, text: &[u8], mask: u32, hits: &mut SmallVec<[u32; 8]>) {
         assert!(!self.bits.is_empty());
-        let grams = || text.array_windows().map(|&window| u32::from_le_bytes(window) & MASK);
+        let grams = || {
+            text.as_chunks::<2>()
+                .0
+                .array_windows()
+                .map(|&[[a, b], [c, d]]| u32::from_le_bytes([a, b, c, d]) & mask)
+        };
         // Most texts have no hit, and this pass has no branch.
         if grams().fold(0, |any, gram| any | self.probe(gram)) & 1 != 0 {
             hits.extend(grams().filter(|&gram| self.probe(gram) & 1 != 0));
