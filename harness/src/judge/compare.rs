@@ -1,6 +1,7 @@
 //! The three comparisons: gate with kernel, sandbox with prediction, production with reference.
 
-use respell_corpus::{Access, Cause, Causes, Residual, Scenario};
+use respell_corpus::{Access, Cause, Causes, Name, Residual, Scenario, Setting};
+use respell_model::filesystem::{is_mislisted, is_quirk};
 use respell_model::gate::Refusal;
 use respell_model::sandbox::Accounting;
 use respell_model::truth::{Breach, BreachKind};
@@ -37,7 +38,7 @@ impl Worker<'_> {
         let seen = answers.observed.as_ref();
         let gate = [
             self.with_reference(verdict, *reference),
-            seen.and_then(|seen| self.with_kernel(verdict, *reference, seen)),
+            seen.and_then(|seen| self.with_kernel(&scenario.setting, verdict, *reference, seen)),
         ];
         let gate = gate
             .into_iter()
@@ -76,6 +77,7 @@ impl Worker<'_> {
 
     fn with_kernel(
         &self,
+        setting: &Setting,
         verdict: &Verdict,
         reference: Result<(), Refusal>,
         seen: &Observation,
@@ -96,7 +98,7 @@ impl Worker<'_> {
                     None
                 }
                 _ if seen.is_contested && self.tested.strictness == Strictness::Foreign => None,
-                _ if self.is_driver_quirk(breach) => Difference::residual(Residual::DriverQuirk),
+                _ if self.is_driver_quirk(setting, breach) => Difference::residual(Residual::DriverQuirk),
                 _ => Difference::of(FindingKind::Hole, ""),
             },
             // A program may well serve only some kinds of file. It must serve some control, though.
@@ -113,11 +115,14 @@ impl Worker<'_> {
         }
     }
 
-    fn is_driver_quirk(&self, breach: &Breach) -> bool {
-        breach
-            .respellings
-            .iter()
-            .any(|(denied, asked)| respell_model::filesystem::is_quirk(self.volume, denied, asked))
+    fn is_driver_quirk(&self, setting: &Setting, breach: &Breach) -> bool {
+        // Only a listing tells a gate of a pattern's match that the access does not name.
+        let is_unnamed = matches!(breach.kind, BreachKind::OtherName | BreachKind::Redirected)
+            || breach.causes.0.contains(&Cause::HardLink);
+        let needs_listing = setting.patterns && is_unnamed;
+        let mut matched = breach.rule.iter().flat_map(Name::components);
+        breach.respellings.iter().any(|(denied, asked)| is_quirk(self.volume, denied, asked))
+            || needs_listing && matched.any(|name| is_mislisted(self.volume, &name))
     }
 }
 

@@ -112,6 +112,12 @@ pub fn is_quirk(volume: impl Into<Option<VolumeId>>, a: &Name, b: &Name) -> bool
     volume.into().is_some_and(|volume| Quirk::merging(volume, a, b).is_some())
 }
 
+/// Whether one of the [`QUIRKS`] makes a volume list a name as another that its format would keep apart.
+pub fn is_mislisted(volume: VolumeId, name: &Name) -> bool {
+    let accepted = model(volume).and_then(|model| model.accept(name.as_bytes()).ok());
+    accepted.is_some_and(|accepted| is_quirk(volume, name, &Name::from(&*accepted.stored)))
+}
+
 impl Model {
     /// The rule, in a few words.
     pub fn rule(&self) -> &'static str {
