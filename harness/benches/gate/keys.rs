@@ -3,6 +3,8 @@
 use std::fs::File;
 use std::hint::black_box;
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::mem::replace;
+use std::ops::{Index, Range};
 use std::process::{Command, Stdio};
 use std::rc::Rc;
 
@@ -29,12 +31,15 @@ pub fn contests() -> Vec<Contest> {
 
 fn contest(title: &str, names: Vec<String>) -> Contest {
     let (mut buffer, mut text) = (KeyBuffer::new(), String::new());
+    let lengths = || names.iter().map(String::len);
     let mut entrants = vec![
-        over("collision_key", &names, |name| _ = black_box(&*collision_key(name.as_bytes()))),
-        over("KeyBuffer", &names, move |name| _ = black_box(buffer.key(name.as_bytes()))),
-        over("literal formula", &names, |name| _ = black_box(keys::shipped(name))),
+        over("collision_key", names.concat(), lengths(), |name| {
+            _ = black_box(&*collision_key(name.as_bytes()))
+        }),
+        over("KeyBuffer", names.concat(), lengths(), move |name| _ = black_box(buffer.key(name.as_bytes()))),
+        over("literal formula", names.concat(), lengths(), |name| _ = black_box(keys::shipped(name))),
         // The chain that `caseless::compatibility_caseless_match` compares by.
-        over("caseless", &names, move |name| {
+        over("caseless", names.concat(), lengths(), move |name| {
             text.clear();
             text.extend(name.nfd().default_case_fold().nfkd().default_case_fold().nfkd());
             black_box(&text);
@@ -43,18 +48,27 @@ fn contest(title: &str, names: Vec<String>) -> Contest {
     if let Some(mut icu) = Icu4c::load() {
         // ICU4C is handed its own encoding for nothing, and reuses its output buffer.
         let wide: Vec<Vec<u16>> = names.iter().map(|name| name.encode_utf16().collect()).collect();
-        entrants.push(over(&format!("ICU4C {}", icu.version), &wide, move |name| {
-            _ = black_box(icu.nfkc_casefold(name))
-        }));
+        entrants.push(over(
+            &format!("ICU4C {}", icu.version),
+            wide.concat(),
+            wide.iter().map(Vec::len),
+            move |name| _ = black_box(icu.nfkc_casefold(name)),
+        ));
     }
     Contest { title: format!("key, {title}"), items: NAMES, entrants }
 }
 
-fn over<T: Clone + 'static>(name: &str, names: &[T], mut key: impl FnMut(&T) + 'static) -> Entrant {
-    let names = names.to_vec();
+/// Each entrant reads its own copy of the names, packed, so that none finds them better placed in memory.
+fn over<T: Index<Range<usize>> + 'static>(
+    name: &str,
+    packed: T,
+    lengths: impl Iterator<Item = usize>,
+    mut key: impl FnMut(&T::Output) + 'static,
+) -> Entrant {
+    let names: Vec<_> = lengths.scan(0, |end, len| Some(replace(end, *end + len)..*end)).collect();
     entrant(name, move |lap| {
         for part in names.chunks(NAMES_A_LAP) {
-            part.iter().for_each(&mut key);
+            part.iter().for_each(|name| key(&packed[name.clone()]));
             lap();
         }
     })
