@@ -3,8 +3,6 @@
 //! Each pattern is filed under two grams of up to four bytes, one a byte after the other, that every
 //! path which it matches must hold. One of the two is at an even offset, so only those are tried.
 
-use std::collections::HashMap;
-
 use smallvec::SmallVec;
 
 /// Pattern numbers.
@@ -27,8 +25,14 @@ pub struct Prefilter {
 
 impl Prefilter {
     /// Takes the texts that each pattern requires.
-    pub fn new(patterns: impl Iterator<Item = Vec<Vec<u8>>>) -> Self {
-        let (mut filter, mut uses) = (Self::default(), HashMap::<u32, usize>::new());
+    pub fn new(patterns: impl ExactSizeIterator<Item = Vec<Vec<u8>>> + Clone) -> Self {
+        let words = (patterns.len() * 64).next_power_of_two().min(1 << 15);
+        let mut filter = Self { bits: vec![0; words], ..Self::default() };
+        // A gram that many patterns hold, such as `json`, is likely to be in many paths too.
+        let mut counts = vec![0_u32; words];
+        for text in patterns.clone().flatten() {
+            text.windows(4).for_each(|bytes| counts[filter.slot(gram(bytes)).0] += 1);
+        }
         for (pattern, required) in (0..).zip(patterns) {
             // Of equally rare grams the last, since a pattern's end says most.
             let rarest = |len: usize| {
@@ -36,7 +40,7 @@ impl Prefilter {
                 let pairs = texts.map(|text| [gram(&text[..len]), gram(&text[1..])]);
                 Some((
                     len,
-                    pairs.min_by_key(|pair| pair.iter().filter_map(|it| uses.get(it)).sum::<usize>())?,
+                    pairs.min_by_key(|pair| pair.map(|it| counts[filter.slot(it).0]).into_iter().max())?,
                 ))
             };
             let Some((len, pair)) = (1..=4).rev().find_map(rarest) else {
@@ -45,38 +49,35 @@ impl Prefilter {
             };
             filter.lengths[len - 1] = true;
             for gram in pair {
-                *uses.entry(gram).or_default() += 1;
+                let (word, bit) = filter.slot(gram);
+                filter.bits[word] |= 1 << bit;
                 filter.filed.push((gram, pattern));
             }
         }
         filter.filed.sort_unstable();
-        filter.bits = vec![0; (uses.len() * 32).next_power_of_two().min(1 << 13)];
-        for &gram in uses.keys() {
-            let (word, bit) = filter.slot(gram);
-            filter.bits[word] |= 1 << bit;
-        }
         filter
     }
 
     /// The patterns that `text` may match, in order. It ends in [`SLACK`].
+    #[inline]
     pub fn candidates(&self, text: &[u8]) -> Candidates {
-        let mut found = Candidates::from_slice(&self.unfiled);
-        let mut hits = SmallVec::<[u32; 8]>::new();
+        let mut hits = SmallVec::new();
         for (len, _) in (1..).zip(self.lengths).filter(|&(_, is_used)| is_used) {
             self.scan(text, u32::MAX >> (32 - 8 * len), &mut hits);
         }
-        if !hits.is_empty() {
-            hits.sort_unstable();
-            hits.dedup();
-            for gram in hits {
-                let filed = &self.filed[self.filed.partition_point(|&(other, _)| other < gram)..];
-                found.extend(
-                    filed.iter().take_while(|(other, _)| *other == gram).map(|(_, pattern)| *pattern),
-                );
-            }
-            found.sort_unstable();
-            found.dedup();
+        if hits.is_empty() && self.unfiled.is_empty() { Candidates::new() } else { self.filed_under(hits) }
+    }
+
+    fn filed_under(&self, mut grams: SmallVec<[u32; 8]>) -> Candidates {
+        let mut found = Candidates::from_slice(&self.unfiled);
+        grams.sort_unstable();
+        grams.dedup();
+        for gram in grams {
+            let filed = &self.filed[self.filed.partition_point(|&(other, _)| other < gram)..];
+            found.extend(filed.iter().take_while(|(other, _)| *other == gram).map(|(_, pattern)| *pattern));
         }
+        found.sort_unstable();
+        found.dedup();
         found
     }
 
