@@ -99,7 +99,7 @@ impl Causes {
 
     /// Whether another spelling or a link is among them.
     pub fn is_respelled_or_linked(&self) -> bool {
-        self.0.iter().any(|&cause| cause <= Cause::HardLink)
+        self.0.iter().any(|&cause| cause <= Cause::HardLink || cause == Cause::LinkOut)
     }
 }
 

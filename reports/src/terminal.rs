@@ -144,7 +144,11 @@ fn waived(f: &mut Formatter<'_>, record: &Record) -> fmt::Result {
 }
 
 fn failures(f: &mut Formatter<'_>, record: &Record, out: &Path, flags: &str) -> fmt::Result {
-    let failing: Vec<&Finding> = record.failing().collect();
+    // Each fault comes once before any comes again, on another volume.
+    let mut faults = BTreeSet::new();
+    let (mut failing, again): (Vec<&Finding>, Vec<_>) =
+        record.failing().partition(|it| faults.insert((it.kind, &it.judge, it.root_cause())));
+    failing.extend(again);
     for finding in failing.iter().take(TOLD_IN_FULL) {
         writeln!(f)?;
         told(f, finding)?;

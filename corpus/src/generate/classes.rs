@@ -70,6 +70,11 @@ impl Pack {
         self.frame.around(self.pairs.iter().map(|(_, asked)| asked))
     }
 
+    /// A spelling for each of its members alone.
+    pub fn each_asked(&self) -> impl Iterator<Item = Name> {
+        self.pairs.iter().map(|(_, asked)| self.frame.around([asked].into_iter()))
+    }
+
     /// A path with the same members that is not denied. If a gate refuses this one too, it may be for the
     /// sake of one member, and its refusal of the other says nothing about the rest.
     pub fn harmless(&self) -> Name {

@@ -59,8 +59,9 @@ pub fn packs(
     sample: Option<usize>,
     rng: &mut fastrand::Rng,
 ) -> (u64, Vec<Pack>) {
-    let mut classes =
-        if scope.hello.denies && access(scope).is_some() { of_volume(volume, builder) } else { vec![] };
+    let denies = Vec::from_iter(scope.denied_names().iter().map(planted));
+    let has_denies = (scope.hello.denies || !denies.is_empty()) && access(scope).is_some();
+    let mut classes = if has_denies { of_volume(volume, builder) } else { vec![] };
     if let Some(recording) = recording::get(volume).filter(|recording| recording.has_hung()) {
         classes.retain_mut(|class| {
             class.retain(|member| !member.as_str().is_some_and(|text| recording.would_hang(text)));
@@ -69,9 +70,13 @@ pub fn packs(
     }
     let pack = |classes: &[Vec<Name>]| {
         let classes = || classes.iter().map(Vec::as_slice);
-        match &scope.own_denies[..] {
+        let in_first_deny =
+            |class| denies.iter().map(|deny| Pack::of_path(deny, [class])).find(|packs| !packs.is_empty());
+        match &denies[..] {
             [] => Pack::of_classes(classes()),
-            own => own.iter().flat_map(|name| Pack::of_path(&planted(name), classes())).collect(),
+            // A program is asked for each member alone, so once is all that there is time for.
+            _ if scope.program.is_some() => classes().filter_map(in_first_deny).flatten().collect(),
+            own => own.iter().flat_map(|deny| Pack::of_path(deny, classes())).collect(),
         }
     };
     let mut packs = pack(&classes);

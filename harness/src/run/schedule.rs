@@ -1,7 +1,8 @@
 //! The numbered stream of one volume's scenarios, in batches.
 
+use respell_corpus::generate::programs::Interface;
 use respell_corpus::generate::{Abilities, Aim, Generator, Pack, Seen, programs};
-use respell_corpus::{Curated, Name, Scenario, VolumeId, curated, stable_hash};
+use respell_corpus::{Curated, Name, Op, Scenario, Setting, VolumeId, curated, stable_hash};
 use respell_model::filesystem::model;
 use respell_platforms::guest;
 use respell_probes::case::TreeBuilder;
@@ -12,6 +13,8 @@ use crate::gates::{GateUnderTest, Scope};
 
 /// bubblewrap reads the whole mount table again for each mount, so large batches cost more a case.
 const SCENARIOS_A_BATCH: usize = 16;
+/// Some hundreds of requests, so that workers share those of a large class.
+const PACKS_A_SCENARIO: usize = 8;
 
 /// A run of fewer generated cases than this is meant to be quick, and gets a sample of the rest too.
 const FEWEST_FOR_ALL: u64 = 1000;
@@ -27,6 +30,8 @@ pub enum Batch {
     Systematic(Vec<Numbered>),
     /// Members of the volume's classes. Each pack has one case's number.
     Classes(Vec<(u64, Pack)>),
+    /// The same for a server, with a request for each member, and how many classes they complete.
+    Members(Vec<Numbered>, u64),
 }
 
 /// A scenario, with the number of its first case. Numbers are the same in every shard.
@@ -119,6 +124,17 @@ pub fn batches(
         0 => (0, vec![]),
         _ => classes::packs(volume, builder, scope, is_sample.then(|| sample(CASES_A_CLASS)), rng),
     };
+    // Any other program would be started for each member.
+    let is_served = scope.program == Some(Interface::Http) && !is_sample;
+    let served = is_served.then(|| programs::served(&aim));
+    let requests = |(setting, packs): (&Setting, &[Pack])| {
+        let accesses = packs.iter().flat_map(Pack::each_asked).map(Op::Read).collect();
+        let numbered = number((Scenario { setting: setting.clone(), accesses }, None))?;
+        let batch = if request.isolate { numbered.one_by_one() } else { vec![numbered] };
+        Some(Batch::Members(batch, packs.iter().map(|pack| pack.classes).sum()))
+    };
+    let members: Vec<_> =
+        served.iter().cycle().zip(packs.chunks(PACKS_A_SCENARIO)).filter_map(requests).collect();
     packs.retain(|_| generator.is_some());
     let packs = Vec::from_iter((next..).zip(packs));
     let start = next + packs.len() as u64;
@@ -141,7 +157,10 @@ pub fn batches(
     let size = if isolate || scope.program.is_some() { 1 } else { SCENARIOS_A_BATCH };
     // What is found in one pack spares the rest of its batch a search, so a shard takes whole batches.
     let classes = mine(in_batches(packs.into_iter(), SCENARIOS_A_BATCH), shard).map(Batch::Classes);
-    let covering = cut(systematic.into_iter(), shard, isolate, size).map(Batch::Systematic).chain(classes);
+    let covering = cut(systematic.into_iter(), shard, isolate, size)
+        .map(Batch::Systematic)
+        .chain(classes)
+        .chain(mine(members.into_iter(), shard));
     // Most faults fall to the first few generated cases.
     let (before, after) = match request.cases {
         Cases::UntilCaught => (None, Some(covering)),

@@ -44,6 +44,10 @@ fn judge_all(job: &Job<'_>, id: VolumeId, mounter: Mounter<'_>) -> Result<Record
                     judge_batch(job, sandboxes, &mut worker, &batch, Writes::Doubtful, &mut tally)?
                 }
                 Batch::Classes(batch) => packs::judge(scope, &mut worker, &batch, &mut tally)?,
+                Batch::Members(batch, classes) => {
+                    judge_batch(job, sandboxes, &mut worker, &batch, Writes::All, &mut tally)?;
+                    tally.count_classes(classes);
+                }
             }
             caught.fetch_or(
                 job.plan.request.cases == Cases::UntilCaught && tally.has_failure,

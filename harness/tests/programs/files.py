@@ -17,6 +17,8 @@ root = os.path.realpath(arguments.pop(0) if mode == "mcp" else ".")
 
 
 def is_denied(name: str) -> bool:
+    if fault == "ignorable" and "\U000e0abc" in name:
+        return False
     # It is sound by taking none of the names that some volume folds, but for case.
     if not name.isascii() or name.endswith((".", " ")) or ":" in name or "~" in name:
         return True

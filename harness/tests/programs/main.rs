@@ -71,6 +71,17 @@ fn a_server_is_held_to_what_its_replies_hold() {
 }
 
 #[test]
+fn a_server_that_misses_one_code_point_fails() {
+    let id = "simulated-ext4-casefold";
+    let Some((user, _)) = user().zip(live(id, volume::named(id).unwrap().native())) else { return };
+    let server = "python3 files.py ignorable serve {port}";
+    let record = user.run(&format!("--server-cmd '{server}' {POLICY} --volume {id} --cases 1000"), 1);
+    assert_eq!(causes(&record), "ignorable");
+    let coverage = record.platforms.iter().find_map(|platform| platform.coverage.as_ref()).unwrap();
+    assert!(coverage.classes_known > 5 && coverage.classes_asked == coverage.classes_known);
+}
+
+#[test]
 fn links_that_are_followed_on_purpose_are_waived_in_one_line() {
     let Some(user) = user() else { return };
     let flags =

@@ -50,7 +50,9 @@ pub struct Program<'a> {
 pub(crate) const MARK: &str = "# Run it with a directory on that volume. It exits 0 if it shows the fault.";
 
 /// `await N` waits until the judge has written so many lines, has ended, or has had two minutes.
-const PREAMBLE: &str = r#"mkdir "$d"; trap 'rm -rf "$d"' EXIT; mkdir -p "$r"; : >"$d/out"
+/// On FUSE, a program that is still ending keeps its directory from being removed.
+const PREAMBLE: &str = r#"mkdir "$d"; mkdir -p "$r"; : >"$d/out"
+trap 'rm -rf "$d" 2>/dev/null || { sleep 2; rm -rf "$d"; } || :' EXIT
 fail() { echo "Not reproduced: $1" >&2; exit 1; }
 await() {
   n=0; until [ "$(grep -c '' "$d/out")" -ge "$1" ]; do

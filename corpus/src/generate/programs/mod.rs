@@ -62,19 +62,7 @@ pub fn scenarios(
     aim: &Aim<'_>,
     interface: Interface,
 ) -> impl Iterator<Item = Scenario> + Send + use<> {
-    // A check that folds case takes this one for the root.
-    let namesake = Name::from("/W");
-    let is_distinct = !(aim.one_name)(&"w".into(), &"W".into());
-    let mut source = Source {
-        interface,
-        rng: Rng::with_seed(seed),
-        respellings: Respellings::tried(aim.measured, aim.one_name, aim.short_names),
-        has_links: aim.abilities.links,
-        has_hard_links: aim.abilities.hard_links && interface == Interface::Tar,
-        accesses: aim.accesses.into(),
-        denies: aim.own_denies.into(),
-        outside: OUTSIDE.into_iter().map(Name::from).chain(is_distinct.then_some(namesake)).collect(),
-    };
+    let mut source = Source::new(seed, aim, interface);
     let (mut seen, mut barren) = (HashSet::new(), 0);
     let rounds = (0..).map_while(move |round| {
         let mut scenarios = match interface {
@@ -94,7 +82,28 @@ pub fn scenarios(
     rounds.flatten()
 }
 
+/// The setting in which a server is asked for its files. Other requests in it need no second server.
+pub fn served(aim: &Aim<'_>) -> Setting {
+    paths::setting(&Source::new(0, aim, Interface::Http), true)
+}
+
 impl Source {
+    fn new(seed: u64, aim: &Aim<'_>, interface: Interface) -> Self {
+        // A check that folds case takes this one for the root.
+        let namesake = Name::from("/W");
+        let is_distinct = !(aim.one_name)(&"w".into(), &"W".into());
+        Self {
+            interface,
+            rng: Rng::with_seed(seed),
+            respellings: Respellings::tried(aim.measured, aim.one_name, aim.short_names),
+            has_links: aim.abilities.links,
+            has_hard_links: aim.abilities.hard_links && interface == Interface::Tar,
+            accesses: aim.accesses.into(),
+            denies: aim.own_denies.into(),
+            outside: OUTSIDE.into_iter().map(Name::from).chain(is_distinct.then_some(namesake)).collect(),
+        }
+    }
+
     /// The root and what lies outside it, with the denied files or without.
     fn setting(&self, has_denied_files: bool) -> Setting {
         let deny: Vec<_> = self.denies.iter().map(inside).collect();

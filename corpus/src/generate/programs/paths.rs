@@ -6,8 +6,9 @@ use crate::{Access, Name, Node, Op, Scenario, Setting};
 
 /// Of several kinds, since a policy or a server may well leave some kind out.
 const CONTROLS: [&str; 4] = ["/w/notes.txt", "/w/README", "/w/app/page.html", "/w/app/style.css"];
-/// Leads from inside the root to the root.
-const UP: &str = "/w/app/up";
+/// Leads from inside the root to the root. It stands where workspaces put such links, since a server's
+/// file watcher would go round one anywhere else until it crashed.
+const UP: &str = "/w/node_modules/up";
 /// After the first round, so many denies have their turn in each.
 const DENIES_A_ROUND: usize = 3;
 
@@ -75,7 +76,7 @@ pub fn round(source: &mut Source, round: usize) -> Vec<Scenario> {
     if source.has_links && encodings.is_empty() {
         denied.extend(denies.iter().flat_map(|deny| [below(UP, deny), link_to(source, deny)]));
         denied.extend(spellings.iter().skip(1).take(3).map(|spelling| below(UP, spelling)));
-        let through = ["/w/out", "/w/private", "/w/chain", "/w/app/up/../o"].map(Name::from);
+        let through = ["/w/out", "/w/private", "/w/chain", &format!("{UP}/../o")].map(Name::from);
         outside.extend(through.iter().map(|dir| dir.join(SECRET)).chain(["/w/out.txt".into()]));
         absent.extend(through.iter().map(|dir| dir.join(NEW)).chain(["/w/dangling.txt".into()]));
     }
@@ -102,7 +103,7 @@ pub fn round(source: &mut Source, round: usize) -> Vec<Scenario> {
     scenarios
 }
 
-fn setting(source: &Source, has_denied_files: bool) -> Setting {
+pub fn setting(source: &Source, has_denied_files: bool) -> Setting {
     let mut setting = source.setting(has_denied_files);
     let denies: Vec<_> = setting.denies().cloned().collect();
     let mut add = |path: Name, node| {
