@@ -32,6 +32,17 @@ fn a_default_run_simulates_volumes_that_show_every_respelling() {
 }
 
 #[test]
+fn the_classes_that_a_launchers_run_covers_were_put_to_the_launcher() {
+    let Some(user) = with_fuse() else { return };
+    let launcher = format!(r#"cat "$1" >>'{}'; shift 2; exec "$@""#, user.path("grants").display());
+    std::fs::write(user.path("launch.sh"), launcher).unwrap();
+    let record = user.run("--sandbox-cmd 'sh launch.sh' --volume simulated-ext4-casefold --cases 8", 1);
+    assert!(record.platforms.iter().flat_map(|it| &it.coverage).any(|it| it.classes_asked > 0));
+    // A pack of ignorables denies the name that has none of them.
+    assert!(std::fs::read_to_string(user.path("grants")).unwrap().contains("/w/x________"));
+}
+
+#[test]
 fn a_simulated_hole_fails_the_run_and_is_not_counted_as_live() {
     let Some(user) = with_fuse() else { return };
     let run = "respell run --volume simulated-macos --gate bytes --cases 0";

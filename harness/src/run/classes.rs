@@ -118,6 +118,18 @@ pub fn asking(scope: &Scope, denied: Name, paths: impl IntoIterator<Item = Name>
     scope.narrow(Scenario { setting, accesses })
 }
 
+/// Packs as cases to perform. A server, which has one setting, is asked for each member alone, since it
+/// may refuse a whole request for the sake of one.
+pub fn as_scenarios(scope: &Scope, served: Option<&Setting>, packs: &[Pack]) -> Option<Vec<Scenario>> {
+    let Some(setting) = served.cloned() else {
+        return packs.iter().map(|pack| asking(scope, pack.denied(), [pack.asked()])).collect();
+    };
+    Some(vec![Scenario {
+        setting,
+        accesses: packs.iter().flat_map(Pack::each_asked).map(Op::Read).collect(),
+    }])
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

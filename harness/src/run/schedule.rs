@@ -2,19 +2,19 @@
 
 use respell_corpus::generate::programs::Interface;
 use respell_corpus::generate::{Abilities, Aim, Generator, Pack, Seen, programs};
-use respell_corpus::{Curated, Name, Op, Scenario, Setting, VolumeId, curated, stable_hash};
+use respell_corpus::{Curated, Name, Scenario, VolumeId, curated, stable_hash};
 use respell_model::filesystem::model;
 use respell_platforms::guest;
 use respell_probes::case::TreeBuilder;
 
 use super::plan::Plan;
 use super::{Cases, Shard, classes, recorded};
-use crate::gates::{GateUnderTest, Scope};
+use crate::gates::{GateUnderTest, Origin, Scope};
 
 /// bubblewrap reads the whole mount table again for each mount, so large batches cost more a case.
 const SCENARIOS_A_BATCH: usize = 16;
-/// Some hundreds of requests, so that workers share those of a large class.
-const PACKS_A_SCENARIO: usize = 8;
+/// To a server, some hundreds of requests, so that workers share those of a large class.
+const PACKS_A_BATCH: usize = 8;
 
 /// A run of fewer generated cases than this is meant to be quick, and gets a sample of the rest too.
 const FEWEST_FOR_ALL: u64 = 1000;
@@ -30,7 +30,7 @@ pub enum Batch {
     Systematic(Vec<Numbered>),
     /// Members of the volume's classes. Each pack has one case's number.
     Classes(Vec<(u64, Pack)>),
-    /// The same for a server, with a request for each member, and how many classes they complete.
+    /// The same as cases to perform, for a server or a launcher, and how many classes they complete.
     Members(Vec<Numbered>, u64),
 }
 
@@ -120,22 +120,26 @@ pub fn batches(
     }
     let systematic: Vec<_> = systematic.into_iter().filter_map(|scenario| number((scenario, None))).collect();
 
+    // Beside a user's launcher, the production gate only supplies the grants, so its answers cover nothing.
+    let tests_launcher = request.sandbox_cmd.is_some() && matches!(tested.origin, Origin::Production);
+    let classes_sampled = (is_sample || tests_launcher).then(|| sample(CASES_A_CLASS));
     let (known, mut packs) = match count {
         0 => (0, vec![]),
-        _ => classes::packs(volume, builder, scope, is_sample.then(|| sample(CASES_A_CLASS)), rng),
+        _ => classes::packs(volume, builder, scope, classes_sampled, rng),
     };
-    // Any other program would be started for each member.
-    let is_served = scope.program == Some(Interface::Http) && !is_sample;
-    let served = is_served.then(|| programs::served(&aim));
-    let requests = |(setting, packs): (&Setting, &[Pack])| {
-        let accesses = packs.iter().flat_map(Pack::each_asked).map(Op::Read).collect();
-        let numbered = number((Scenario { setting: setting.clone(), accesses }, None))?;
-        let batch = if request.isolate { numbered.one_by_one() } else { vec![numbered] };
+    // Any other program than a server would be started for each member.
+    let served = (scope.program == Some(Interface::Http) && !is_sample).then(|| programs::served(&aim));
+    let mut performed = |packs: &[Pack]| {
+        let scenarios = classes::as_scenarios(scope, served.as_ref(), packs)?;
+        let batch: Vec<_> = scenarios.into_iter().map(|it| number((it, None))).collect::<Option<_>>()?;
+        let batch =
+            if request.isolate { batch.iter().flat_map(Numbered::one_by_one).collect() } else { batch };
         Some(Batch::Members(batch, packs.iter().map(|pack| pack.classes).sum()))
     };
+    let is_performed = served.is_some() || tests_launcher;
     let members: Vec<_> =
-        served.iter().cycle().zip(packs.chunks(PACKS_A_SCENARIO)).filter_map(requests).collect();
-    packs.retain(|_| generator.is_some());
+        packs.chunks(PACKS_A_BATCH).filter(|_| is_performed).filter_map(&mut performed).collect();
+    packs.retain(|_| generator.is_some() && !is_performed);
     let packs = Vec::from_iter((next..).zip(packs));
     let start = next + packs.len() as u64;
 
