@@ -8,8 +8,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let Some((pattern, path)) = text.split_once('\n') else { return };
     let Ok(set) = PatternSet::new([pattern]) else { return };
     let is_held = set.holds(path);
-    // The definition takes exponential time.
-    if pattern.len() <= 16 && path.len() <= 16 && !path.contains('\0') && !path.contains("..") {
+    // The definition takes time that is exponential in the wildcards.
+    let is_small = pattern.len() <= 16 && path.len() <= 16 && pattern.matches(['?', '*', '[']).count() <= 5;
+    if is_small && !path.contains('\0') && !path.contains("..") {
         assert_eq!(is_held, holds(&pattern.into(), &path.into()));
         assert!(is_held || !matches(&pattern.into(), &path.into()));
     }
