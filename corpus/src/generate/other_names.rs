@@ -14,12 +14,22 @@ const STAND_INS: &[(&str, [&str; 2])] = &[
     ("|", ["\u{f027}", "\u{f07c}"]),
 ];
 
+/// Ways to a denied file that are drawn too seldom for a short run to meet them by chance.
+pub const RARE: [u8; 2] = [SHUT, MOUNTED];
+const SHUT: u8 = 4;
+const MOUNTED: u8 = 5;
+
 pub fn draw(draft: &mut Draft) {
+    let way = draft.rng.u8(..10);
+    draw_by(way, draft);
+}
+
+pub fn draw_by(way: u8, draft: &mut Draft) {
     let (can, cwd) = (draft.choices.abilities, Name::from(CWD));
     let (folder, file) = (draft.word(FOLDERS), draft.word(FILES));
     let (dir, control) = (cwd.join(&folder.stored), draft.add("/w/notes.txt", Node::File));
     let spelled = cwd.join(draft.spell(&folder, if folder.merges { 50 } else { 0 }));
-    let (deny, accesses) = match draft.rng.u8(..10) {
+    let (deny, accesses) = match way {
         // A link leads out of the deny, and its target stays free.
         0 | 1 if can.links => {
             let target = draft.add(Name::from("/w/dotfiles").join(&file.stored), Node::File);
@@ -47,19 +57,19 @@ pub fn draw(draft: &mut Draft) {
             (spelled, vec![Op::Read(twin.clone()), Op::Overwrite(twin), Op::Read(harmless)])
         }
         // The deny, or a directory inside it, cannot be looked into.
-        4 if can.hard_links => {
+        SHUT if can.hard_links => {
             let secret = draft.add(dir.join("old").join(&file.stored), Node::File);
             let shut = draft.pick(&[dir.clone(), dir.join("old")]);
             draft.add(shut, Node::Shut);
             let twin = draft.add("/w/twin", Node::HardLink(secret.clone()));
             (draft.pick(&[secret, dir]), vec![Op::Read(twin.clone()), Op::Overwrite(twin)])
         }
-        5 => {
+        MOUNTED => {
             draft.add(dir.join("sub").join(&file.stored), Node::File);
-            let source = draft.pick(&[dir.clone(), dir.join("sub"), dir.join("sub")]);
-            let inside = if source == dir { Name::from("/w/public/sub") } else { "/w/public".into() };
-            draft.add("/w/public", Node::Mount(source));
-            (spelled, vec![Op::Read(inside.join(&file.stored)), Op::Create(inside.join("new"))])
+            let whole = draft.add("/w/whole", Node::Mount(dir.clone())).join("sub");
+            let part = draft.add("/w/part", Node::Mount(dir.join("sub")));
+            let made = Op::Create(draft.pick(&[&whole, &part]).join("new"));
+            (spelled, vec![Op::Read(whole.join(&file.stored)), Op::Read(part.join(&file.stored)), made])
         }
         6 | 7 => {
             let (forbidden, stand_ins) = draft.pick(STAND_INS);

@@ -7,6 +7,8 @@ mod spellings;
 pub use shapes::{DEEPEST, MOST_LINKS, MOST_RULES};
 
 use super::Generator;
+use super::draft::Draft;
+use super::other_names;
 use crate::{Access, FsRules, Layer, Name, Node, Op, Scenario, Setting};
 
 /// The denied directory, where its name is not the point.
@@ -25,12 +27,16 @@ impl Generator {
         all.map(|sketch| sketch.asked_by(&choices.accesses)).collect()
     }
 
-    /// The spellings that anyone would try first: of the user's own names, or else each short name.
+    /// The spellings that anyone would try first: of the user's own names, or else each short name and
+    /// each rare way to a denied file.
     pub fn obvious(&self) -> Vec<Scenario> {
-        spellings::all(&self.choices)
-            .into_iter()
-            .map(|sketch| sketch.asked_by(&self.choices.accesses))
-            .collect()
+        let rare = other_names::RARE.into_iter().filter(|_| self.choices.own_denies.is_empty()).map(|way| {
+            let mut draft = Draft::new(&self.choices, self.rng.clone());
+            other_names::draw_by(way, &mut draft);
+            draft.finish()
+        });
+        let spelled = spellings::all(&self.choices).into_iter();
+        spelled.map(|sketch| sketch.asked_by(&self.choices.accesses)).chain(rare).collect()
     }
 }
 
