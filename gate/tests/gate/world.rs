@@ -21,8 +21,8 @@ macro_rules! cases {
         #[test]
         $(#[$only])*
         fn $name() {
-            if $tree.contains('¿') && !crate::world::holds_bad_bytes() {
-                return eprintln!("skipped: this volume takes only UTF-8 names");
+            if let Some(name) = crate::world::refused_name($tree, $access) {
+                return eprintln!("skipped: this volume takes no name with {name:?} in it");
             }
             let world = crate::world::World::new($tree);
             assert_eq!(world.verdict(&world.gate($grant), $access), $verdict);
@@ -30,10 +30,16 @@ macro_rules! cases {
     )*};
 }
 
-/// APFS and NTFS do not, nor do their simulations.
-pub fn holds_bad_bytes() -> bool {
+/// What a case needs that this volume refuses. APFS and NTFS have no bad bytes, Windows no `*`, and
+/// casefolded ext4 no other `..`.
+pub fn refused_name(tree: &str, access: &str) -> Option<&'static str> {
+    let needs = [(tree, "¿"), (tree, "a*b"), (access, ".\u{200d}.")];
+    needs.into_iter().find(|(text, name)| text.contains(name) && !can_create(name)).map(|(_, name)| name)
+}
+
+fn can_create(name: &str) -> bool {
     let world = World::new("");
-    fs::write(world.at("x¿"), "").is_ok()
+    fs::write(world.at(name), "").is_ok()
 }
 
 pub struct World {
