@@ -414,8 +414,9 @@ class Check {
   entries = new Map();
   isDeny = false;
   hasUnseenDeny = false;
-  mayBeStale = fs.existsSync("/proc/filesystems") &&
-    /\b(zfs|hfsplus)\b/.test(fs.readFileSync("/proc/filesystems", "ascii"));
+  drivers = fs.existsSync("/proc/filesystems") ? fs.readFileSync("/proc/filesystems", "ascii") : "";
+  mayBeStale = /\b(zfs|hfsplus|ntfs)\b/.test(this.drivers);
+  hasStaleCase = /\bntfs\b/.test(this.drivers);
 
   /** @param {Place} place @returns {Entry | undefined} */
   entry(place) {
@@ -498,14 +499,15 @@ class Check {
   }
 
   /**
-   * Linux's ZFS and HFS+ may keep a name's old answer after it has been made in another form.
+   * Linux's ZFS, HFS+ and ntfs may keep a name's old answer after it is made in another spelling.
    * @param {Place} place
    */
   listedSpellings(place) {
     return place.flatMap((name, at) => {
       const above = place.slice(0, at);
       const all = at && this.entry(above)?.isDirectory() && name.at(-2) !== "\u200d" ? listing(above) : [];
-      const alike = (all.includes(name) ? [name] : all).filter((it) => !isAscii(it + name) && same(it, name));
+      const alike = (all.includes(name) ? [name] : all)
+        .filter((it) => (this.hasStaleCase || !isAscii(it + name)) && same(it, name));
       // HFS+ never finds a name in its cache if it has a joiner before its last character.
       const others = alike.flatMap((it) => [it, it.replace(/.$/su, "\u200d$&")]).map((it) => [...above, it]);
       const isAnother = (/** @type {Place} */ other) =>

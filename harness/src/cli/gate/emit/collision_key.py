@@ -402,17 +402,19 @@ class _Check:
                 raise
             if len(places) > _MOST_LINKS:
                 raise OSError(errno.ELOOP, "too many places")
-            for place in [*(link + rest for link, rest in links), end] if _may_be_stale() else ():
+            for place in [*(link + rest for link, rest in links), end] if _stale_drivers() else ():
                 paths += [it for it in self.listed_spellings(place) if it not in paths]
             places += [end] * (end not in places)
         return places
 
     def listed_spellings(self, place: _Place) -> Iterator[str]:
-        """Linux's ZFS and HFS+ may keep a name's old answer after it has been made in another form."""
+        """Linux's ZFS, HFS+ and ntfs may keep a name's old answer after it is made in another spelling."""
+        has_stale_case = "ntfs" in _stale_drivers()
         for at, name in enumerate(place[1 : len(self.ids(place)) + 1], 1):
             listing = os.listdir(os.path.join(*place[:at])) if self.is_dir(place[:at]) else []
             for listed in [name] if name in listing else listing:
-                if not (listed + name).isascii() and _same(listed, name) and "\u200d" != name[-2:-1]:
+                may_be_stale = has_stale_case or not (listed + name).isascii()
+                if may_be_stale and _same(listed, name) and "\u200d" != name[-2:-1]:
                     # HFS+ never finds a name in its cache if it has a joiner before its last character.
                     for spelling in (listed, f"{listed[:-1]}\u200d{listed[-1]}"):
                         other = (*place[:at], spelling)
@@ -489,11 +491,11 @@ def _may_be_one_file(a: os.stat_result, b: os.stat_result) -> bool:
     return os.path.samestat(a, b) or marks[0] == marks[1]
 
 
-def _may_be_stale() -> bool:
+def _stale_drivers() -> set[str]:
     if not os.path.exists("/proc/filesystems"):
-        return False
+        return set()
     with open("/proc/filesystems", encoding="ascii") as drivers:
-        return not {"zfs", "hfsplus"}.isdisjoint(drivers.read().split())
+        return {"zfs", "hfsplus", "ntfs"}.intersection(drivers.read().split())
 
 
 # Tables.
